@@ -1,0 +1,32 @@
+"""Shallow networks: the solvers of two papers, and scikit-learn estimators built on them."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from shallownets.estimators.elm import ELMClassifier, ELMRegressor
+    from shallownets.estimators.pisigma import PiSigmaClassifier, PiSigmaRegressor
+    from shallownets.estimators.slfn import SLFNClassifier, SLFNRegressor
+
+__all__ = [
+    "ELMClassifier",
+    "ELMRegressor",
+    "PiSigmaClassifier",
+    "PiSigmaRegressor",
+    "SLFNClassifier",
+    "SLFNRegressor",
+]
+
+
+def __getattr__(name: str) -> Any:
+    # Lazy, so that a workflow job or `--help` never pays for importing scikit-learn.
+    if name in __all__:
+        family = name.removesuffix("Classifier").removesuffix("Regressor").lower()
+        return getattr(import_module(f"shallownets.estimators.{family}"), name)
+    if name == "__version__":
+        return import_module("importlib.metadata").version("shallownets")
+    raise AttributeError(f"module 'shallownets' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted([*globals(), *__all__])

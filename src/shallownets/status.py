@@ -1,0 +1,5 @@
+"""How a training run ended."""
+
+from typing import Literal
+
+Status = Literal["converged", "max_iterations", "stalled", "diverged"]
