@@ -1,0 +1,93 @@
+"""The online gradient algorithm of Liu and Fan (2022), as published."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from shallownets.pisigma.activations import ACTIVATIONS
+from shallownets.pisigma.online_kernel import online_kernel
+from shallownets.pisigma.penalties import PENALTIES
+from shallownets.status import Status
+
+# A loop compiled for one shape is faster, but repays its compilation only in long runs of small networks.
+_MOST_UNROLLED_WEIGHTS = 16
+_FEWEST_UNROLLED_STEPS = 400_000
+
+
+@dataclass(frozen=True)
+class OnlineFit:
+    """A finished run. Entry 0 of each history is the start, and entry i follows epoch i.
+
+    After `diverged`, the histories' last entry and the weights may be infinite or NaN.
+    """
+
+    weights: np.ndarray
+    loss: np.ndarray
+    data_loss: np.ndarray
+    grad_norm: np.ndarray
+    status: Status
+
+
+def check_name(kind: str, name: str, known: Collection[str]) -> None:
+    if name not in known:
+        raise ValueError(f"Unknown {kind} {name!r}. Choose one of: {', '.join(known)}.")
+
+
+def _network(X: ArrayLike, weights: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    """Both as contiguous matrices that fit each other: float32 if X is, and otherwise float64."""
+    dtype = np.float32 if np.asarray(X).dtype == np.float32 else np.float64
+    X, weights = np.require(X, dtype, ["C", "W"]), np.require(weights, dtype, ["C", "W"])
+    if X.ndim != 2 or weights.ndim != 2 or X.shape[1] != weights.shape[1] or not weights.size:
+        raise ValueError(f"X must be (M, n) and weights (D, n), but they are {X.shape} and {weights.shape}.")
+    if not np.isfinite(X).all():
+        raise ValueError("X holds NaN or infinity.")
+    return X, weights
+
+
+def predict(X: ArrayLike, weights: ArrayLike, activation: str = "identity") -> np.ndarray:
+    """g(∏ₗ wₗ·x) for each row. X: (M, n), its last column −1. weights: (D, n)."""
+    check_name("activation", activation, ACTIVATIONS)
+    X, weights = _network(X, weights)
+    with np.errstate(all="ignore"):  # a diverged run's weights give inf or NaN, as its status already says
+        return ACTIVATIONS[activation]((weights @ X.T).prod(axis=0))[0]
+
+
+def train_online(
+    X: ArrayLike,
+    y: ArrayLike,
+    weights: ArrayLike,
+    *,
+    penalty: str = "group_lasso",
+    lam: float = 1e-4,
+    eta: float = 4e-4,
+    epochs: int = 5000,
+    tol: float = 1e-4,
+    activation: str = "identity",
+    smoothing: float = 0.05,
+) -> OnlineFit:
+    """Minimise E = ½ Σ (y − output)² + lam·P(w) one sample at a time, at rate `eta`, until E < tol.
+
+    X: (M, n), its last column −1. y: (M,). weights: (D, n), the start.
+    """
+    check_name("penalty", penalty, PENALTIES)
+    check_name("activation", activation, ACTIVATIONS)
+    X, weights = _network(X, weights)
+    y = np.require(y, X.dtype, ["C", "W"])
+    if y.shape != (len(X),) or not len(y):
+        raise ValueError(f"y must hold one target for each row of X, but they are {y.shape} and {X.shape}.")
+    if not (np.isfinite(y).all() and np.isfinite(weights).all()):
+        raise ValueError("y or weights holds NaN or infinity.")
+    if not (lam >= 0 and epochs >= 0 and eta > 0 and smoothing > 0):
+        raise ValueError("eta and smoothing must be above 0, and lam and epochs at least 0.")
+
+    unroll = weights.size <= _MOST_UNROLLED_WEIGHTS and epochs * len(y) >= _FEWEST_UNROLLED_STEPS
+    run = online_kernel(penalty, activation, X.dtype.name, weights.shape if unroll else None)
+    history = np.empty((3, epochs + 1))
+    weights, last = run(X, y, weights, float(lam), float(eta), float(smoothing), float(tol), history)
+    loss, data_loss, grad_norm = history[:, : last + 1].copy()
+    status: Status = "converged" if loss[-1] < tol else "max_iterations"
+    if not np.isfinite(history[:, last]).all():
+        status = "diverged"
+    return OnlineFit(weights, loss, data_loss, grad_norm, status)

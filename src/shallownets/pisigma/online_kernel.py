@@ -1,0 +1,93 @@
+"""The compiled loop behind `train_online`."""
+
+from functools import cache
+from math import isfinite, sqrt
+from typing import Any
+
+import numpy as np
+
+from shallownets.jit import compiled
+from shallownets.pisigma.activations import ACTIVATIONS
+from shallownets.pisigma.penalties import PENALTIES
+
+
+@cache
+def online_kernel(penalty: str, activation: str, dtype: str, shape: tuple[int, int] | None) -> Any:
+    """The training loop for one penalty and activation. With a `shape` of the weights, its loops unroll."""
+    # Plain functions and numbers only: Numba's cache misses on a closure that holds a compiled function.
+    curve, grouped = PENALTIES[penalty]
+    g = ACTIVATIONS[activation]
+    fixed_units, fixed_inputs = shape or (0, 0)
+
+    def run(X: Any, y: Any, start: Any, lam: float, eta: float, a: float, tol: float, history: Any) -> Any:
+        """Fills `history`, (3, epochs + 1), with E, its data term and ‖∇E‖. Gives weights and epochs run."""
+        M, D, n = len(y), fixed_units or start.shape[0], fixed_inputs or start.shape[1]
+        w, step = np.empty((D, n), X.dtype), np.empty((D, n), X.dtype)
+        sums, others = np.empty(D, X.dtype), np.empty(D, X.dtype)
+        for k in range(D):
+            for i in range(n):
+                w[k, i] = start[k, i]
+
+        def forward(m: int) -> tuple[float, float]:
+            """Sample m's error, and its loss's derivative by the product. Leaves ∏_{l≠k} in `others`."""
+            product = 1.0
+            for k in range(D):
+                total = w[k, 0] * X[m, 0]
+                for i in range(1, n):
+                    total += w[k, i] * X[m, i]
+                sums[k], others[k] = total, product
+                product *= total
+            later = 1.0
+            for k in range(D - 1, -1, -1):
+                others[k] *= later
+                later *= sums[k]
+            output, slope = g(product)
+            return output - y[m], (output - y[m]) * slope
+
+        def penalise(scale: float) -> float:
+            """P(w). Leaves scale·∇P in `step`."""
+            total = 0.0
+            for k in range(D):
+                if grouped:
+                    squares = 0.0
+                    for i in range(n):
+                        squares += w[k, i] * w[k, i]
+                    value, slope = curve(sqrt(squares), a)
+                    total += value
+                    pull = scale * slope / sqrt(squares) if squares > 0 else 0.0
+                    for i in range(n):
+                        step[k, i] = pull * w[k, i]
+                else:
+                    for i in range(n):
+                        value, slope = curve(abs(w[k, i]), a)
+                        total += value
+                        step[k, i] = np.copysign(scale * slope, w[k, i]) if w[k, i] != 0 else 0.0
+            return total
+
+        epoch = 0
+        while True:
+            size, errors, squares = penalise(lam), 0.0, 0.0
+            for m in range(M):
+                error, delta = forward(m)
+                errors += error * error
+                for k in range(D):
+                    for i in range(n):
+                        step[k, i] += delta * others[k] * X[m, i]
+            for k in range(D):
+                for i in range(n):
+                    squares += step[k, i] * step[k, i]
+            loss = errors / 2 + lam * size
+            history[0, epoch], history[1, epoch], history[2, epoch] = loss, errors / 2, sqrt(squares)
+            if loss < tol or not isfinite(loss + squares) or epoch == history.shape[1] - 1:
+                return w, epoch
+            for m in range(M):
+                penalise(eta * lam / M)
+                _, delta = forward(m)
+                for k in range(D):
+                    for i in range(n):
+                        w[k, i] = w[k, i] - step[k, i] - delta * (others[k] * (eta * X[m, i]))
+            epoch += 1
+
+    # A cache file each, since jobs that add to one file at once can mix up its entries.
+    run.__qualname__ = f"{penalty}_{activation}_{dtype}_{fixed_units}x{fixed_inputs}"
+    return compiled()(run)
