@@ -1,0 +1,160 @@
+"""What every estimator shares: validation, labels, and the shapes of what it returns.
+
+A family of estimators supplies `_fit` and `_outputs`, and inherits the rest.
+"""
+
+from collections.abc import Collection
+from numbers import Integral, Real
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils import Tags, check_array, check_random_state, check_scalar
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from shallownets.estimators.calibration import probabilities
+from shallownets.estimators.rows import checked_weights, make_problem
+from shallownets.problem import Matrix, Problem, group_slices
+
+INPUT_FORMAT: dict[str, Any] = {"accept_sparse": "csr", "dtype": [np.float64, np.float32], "order": "C"}
+
+
+class ShallowEstimator(BaseEstimator):
+    random_state: Any
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Fit to X (N, d) and y (N,) or (N, outputs). A weight of 3 is the same as three copies of a row."""
+        self._fit(self._problem(X, y, sample_weight))
+        return self
+
+    def _fit(self, problem: Problem) -> None:
+        """Check the parameters and fit. The problem's inputs and targets are in the caller's units."""
+        raise NotImplementedError
+
+    def _outputs(self, X: Matrix) -> np.ndarray:
+        """(N, k), a column for each of `problem.T`'s: predictions in the caller's units, or logits."""
+        raise NotImplementedError
+
+    def _encode(self, y: np.ndarray, reset: bool, classes: Any) -> tuple[np.ndarray, tuple[int, ...]]:
+        """`Problem.T` and `Problem.groups`."""
+        raise NotImplementedError
+
+    def _problem(
+        self, X: Any, y: Any, sample_weight: Any, reset: bool = True, classes: Any = None
+    ) -> Problem:
+        X, y = validate_data(self, X, y, reset=reset, multi_output=True, **INPUT_FORMAT)
+        weights = checked_weights(sample_weight, X.shape[0])
+        T, groups = self._encode(y.toarray() if sparse.issparse(y) else y, reset, classes)
+        return make_problem(X, T, weights, groups)
+
+    def _checked_outputs(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        return self._outputs(validate_data(self, X, reset=False, **INPUT_FORMAT))
+
+    def _rng(self) -> np.random.Generator:
+        return np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
+
+    def _check_choice(self, name: str, choices: Collection[str]) -> None:
+        value = getattr(self, name)
+        if not isinstance(value, str) or value not in choices:
+            raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}.")
+
+    def _check_number(self, name: str, minimum: float, whole: bool = False, auto: bool = False) -> None:
+        value = getattr(self, name)
+        if auto and isinstance(value, str):
+            if value != "auto":
+                raise ValueError(f"{name} must be a number or 'auto'; got {value!r}.")
+        elif not np.isfinite(check_scalar(value, name, Integral if whole else Real, min_val=minimum)):
+            raise ValueError(f"{name} must be finite; got {value!r}.")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.target_tags.multi_output = True
+        return tags
+
+
+class ShallowRegressor(RegressorMixin, ShallowEstimator):
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """Predictions (N,) or (N, outputs), shaped as y was."""
+        outputs = self._checked_outputs(X)
+        return outputs[:, 0] if self._flat_target else outputs
+
+    def _encode(self, y: np.ndarray, reset: bool, classes: Any) -> tuple[np.ndarray, tuple[int, ...]]:
+        T = check_array(y.reshape(len(y), -1), dtype=np.float64, order="C", input_name="y")
+        if reset:
+            self._flat_target, self.n_outputs_ = y.ndim == 1, T.shape[1]
+        _check_output_count(T.shape[1], self.n_outputs_)
+        return T, ()
+
+
+class ShallowClassifier(ClassifierMixin, ShallowEstimator):
+    def decision_function(self, X: ArrayLike) -> np.ndarray:
+        """Logits: (N,) for two classes, otherwise a column a class, or a column a two-class output."""
+        logits = self._checked_outputs(X)
+        return logits[:, 0] if logits.shape[1] == 1 else logits
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """The likeliest labels, (N,) or (N, outputs)."""
+        logits = self._checked_outputs(X)
+        labels = [
+            classes[
+                (logits[:, part.start] > 0).astype(int) if len(classes) == 2 else logits[:, part].argmax(1)
+            ]
+            for classes, part in zip(self._classes, self._columns, strict=True)
+        ]
+        return labels[0] if self.n_outputs_ == 1 else np.column_stack(labels)
+
+    def predict_proba(self, X: ArrayLike) -> np.ndarray | list[np.ndarray]:
+        """Probabilities (N, classes); (N, labels) for a 0/1 indicator y; a list for other several outputs."""
+        logits = self._checked_outputs(X)
+        each = [probabilities(logits[:, part]) for part in self._columns]
+        if self._multilabel:
+            return np.column_stack([both[:, 1] for both in each])
+        return each[0] if self.n_outputs_ == 1 else each
+
+    def _encode(self, y: np.ndarray, reset: bool, classes: Any) -> tuple[np.ndarray, tuple[int, ...]]:
+        outputs = y.reshape(len(y), -1).T
+        if reset:
+            self._learn_classes(outputs, classes)
+        _check_output_count(len(outputs), self.n_outputs_)
+        T = np.zeros((len(y), self._columns[-1].stop))
+        for labels, known, part in zip(outputs, self._classes, self._columns, strict=True):
+            index = np.searchsorted(known, labels).clip(max=len(known) - 1)
+            if (unknown := known[index] != labels).any():
+                raise ValueError(f"y holds {labels[unknown][0]!r}, which is not among the classes {known}.")
+            if len(known) == 2:
+                T[:, part.start] = index
+            else:
+                T[np.arange(len(y)), part.start + index] = 1
+        return T, tuple(part.stop - part.start for part in self._columns)
+
+    def _learn_classes(self, outputs: np.ndarray, declared: Any) -> None:
+        for labels in outputs:
+            check_classification_targets(labels)
+        self.n_outputs_ = len(outputs)
+        per_output = declared is not None and np.ndim(declared[0]) > 0
+        self._multilabel = len(outputs) > 1 and not per_output and bool(np.isin(outputs, (0, 1)).all())
+        if self._multilabel:
+            self._classes = [np.array([0, 1], outputs.dtype)] * len(outputs)
+            self.classes_: Any = np.arange(len(outputs))
+        else:
+            given = declared if per_output else outputs if declared is None else [declared] * len(outputs)
+            self._classes = [np.unique(labels) for labels in given]
+            self.classes_ = self._classes[0] if len(outputs) == 1 else self._classes
+        if min(map(len, self._classes)) < 2:
+            raise ValueError("y holds only one class; a classifier needs at least two.")
+        self._columns = group_slices(tuple(1 if len(known) == 2 else len(known) for known in self._classes))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_label = True
+        return tags
+
+
+def _check_output_count(found: int, expected: int) -> None:
+    if found != expected:
+        raise ValueError(f"y has {found} outputs, but earlier batches had {expected}.")
