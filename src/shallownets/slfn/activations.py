@@ -1,0 +1,35 @@
+"""The hidden units' functions."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Activation(NamedTuple):
+    """`apply(Z)` overwrites Z with H = σ(Z) and returns it. `slope(H)` is σ′(Z), as a new array."""
+
+    apply: Callable[[np.ndarray], np.ndarray]
+    slope: Callable[[np.ndarray], np.ndarray]
+
+
+def _logistic(Z: np.ndarray) -> np.ndarray:
+    # Unlike exp, tanh cannot overflow, and leaves no subnormal numbers to slow the products down.
+    Z *= 0.5
+    np.tanh(Z, out=Z)
+    Z *= 0.5
+    Z += 0.5
+    return Z
+
+
+ACTIVATIONS = {
+    "logistic": Activation(_logistic, lambda H: (1 - H) * H),
+    "tanh": Activation(lambda Z: np.tanh(Z, out=Z), lambda H: 1 - H * H),
+    "relu": Activation(lambda Z: np.maximum(Z, 0, out=Z), lambda H: H > 0),
+}
+
+
+def activation_named(name: str) -> Activation:
+    if name not in ACTIVATIONS:
+        raise ValueError(f"activation must be one of {', '.join(ACTIVATIONS)}, not {name!r}")
+    return ACTIVATIONS[name]

@@ -1,0 +1,126 @@
+"""The output weights: min ‖HU − T‖² + ridge·‖U‖², from blocks of rows, without holding all of H.
+
+The normal equations are several times faster than QR, but square the condition number. They are tried
+first, and their answer is used only if an estimate of its rounding error is small.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from shallownets.slfn.inputs import Block
+from shallownets.slfn.threads import ordered_map
+
+# A block's hidden outputs H (n, L), targets T (n, k), and the roots of its sample weights (n, 1) or None.
+Rows = Callable[[Block], tuple[np.ndarray, np.ndarray, np.ndarray | None]]
+
+
+class Moments(NamedTuple):
+    """`products` is AᵀSA for A = [H T 1] and sample weights S, in float64: (L + k + 1, L + k + 1).
+
+    The rounding error of its entry (i, j) is about `noise[i] * noise[j]`.
+    """
+
+    products: np.ndarray
+    noise: np.ndarray
+
+
+class Solution(NamedTuple):
+    output_weights: np.ndarray
+    loss: float
+
+
+def _side_by_side(H: np.ndarray, T: np.ndarray, roots: np.ndarray | None, shift: np.ndarray) -> np.ndarray:
+    """√S ([H T 1] − shift), in the dtype of `shift`, whose last entry is 0."""
+    units = H.shape[1]
+    A = np.empty((len(H), len(shift)), shift.dtype)
+    np.subtract(H, shift[:units], out=A[:, :units])
+    np.subtract(T, shift[units:-1], out=A[:, units:-1])
+    A[:, -1] = 1
+    if roots is not None:
+        A *= roots
+    return A
+
+
+def accumulate(rows: Rows, blocks: Sequence[Block], dtype: Any) -> Moments:
+    """Each block's product is formed in `dtype`, about its own rough mean so that little is rounded away."""
+
+    def centred_products(block: Block) -> tuple[np.ndarray, np.ndarray]:
+        H, T, roots = rows(block)
+        sample = slice(None, None, len(H) // 32 + 1)
+        shift = np.concatenate([H[sample].mean(axis=0), T[sample].mean(axis=0), [0]]).astype(dtype)
+        A = _side_by_side(H, T, roots, shift)
+        return A.T @ A, shift
+
+    total: Any = np.float64(0)
+    shifts, sums = [], []
+    for products, shift in ordered_map(centred_products, blocks):
+        total += products
+        shifts.append(shift)
+        sums.append(products[-1] + np.float64(products[-1, -1] / 2) * shift)
+    variance = np.finfo(dtype).eps * total.diagonal()
+    # With column sums c over n rows, a block's shift m took away cmᵀ + mcᵀ + n·mmᵀ.
+    total += np.array(sums + shifts).T @ np.array(shifts + sums)
+    return Moments(total, np.sqrt(variance + np.finfo(np.float64).eps * np.abs(total.diagonal())))
+
+
+@cache
+def _probe(units: int) -> np.ndarray:
+    """A fixed vector of unit variance that bears no relation to any data."""
+    return np.sqrt(2) * np.cos(np.arange(units) ** 2)
+
+
+def _by_normal_equations(moments: Moments, units: int, ridge: float, eps: float) -> Solution | None:
+    """None unless the output weights keep a third, and the loss two thirds, of the digits of `eps`."""
+    gram, cross = moments.products[:units, :units].copy(), moments.products[:units, units:-1]
+    gram.flat[:: units + 1] += ridge
+    noise, target_noise = moments.noise[:units], moments.noise[units:-1]
+    try:
+        solved = np.linalg.solve(gram, np.column_stack([cross, noise * _probe(units)]))
+    except np.linalg.LinAlgError:
+        return None
+    U = solved[:, :-1]
+    loss = moments.products.diagonal()[units:-1].sum() - np.vdot(U, cross)
+    weights_error = np.linalg.norm(noise * solved[:, -1])
+    loss_error = np.square(noise[:, None] * U).sum() + np.square(target_noise).sum()
+    if weights_error <= eps ** (1 / 3) and loss_error <= eps ** (2 / 3) * loss:
+        return Solution(U, float(loss))
+    return None
+
+
+def _triangle(A: np.ndarray) -> Any:
+    return np.linalg.qr(A, mode="r")
+
+
+def _by_qr(rows: Rows, blocks: Sequence[Block], units: int, ridge: float, eps: float) -> Solution:
+    """Reduce [H T] to a triangle in float64, which has the same solution and the same loss."""
+
+    def reduced(block: Block) -> np.ndarray:
+        H, T, roots = rows(block)
+        A = np.concatenate([H, T], axis=1, dtype=np.float64)
+        return _triangle(A if roots is None else A * roots)
+
+    triangles = ordered_map(reduced, blocks)
+    R = next(triangles)
+    for other in triangles:
+        R = _triangle(np.vstack([R, other]))
+    H, T = R[:, :units], R[:, units:]
+    if not np.isfinite(R).all():
+        return Solution(np.full((units, T.shape[1]), np.nan), np.nan)
+    left, singular, right = np.linalg.svd(H, full_matrices=False)
+    kept = singular > 4 * eps * singular[0]  # The rest is the rounding of H.
+    gains = singular[kept] / (singular[kept] ** 2 + ridge)
+    U = right[kept].T @ (gains[:, None] * (left[:, kept].T @ T))
+    return Solution(U, float(np.square(H @ U - T).sum() + ridge * np.square(U).sum()))
+
+
+def solve(rows: Rows, blocks: Sequence[Block], units: int, ridge: float, dtype: Any) -> Solution:
+    """The cheapest answer that is accurate for rows of `dtype`. With no ridge, the pseudo-inverse by SVD."""
+    eps = float(np.finfo(dtype).eps)
+    if ridge > 0:
+        for precision in [np.float32, np.float64] if dtype == np.float32 else [np.float64]:
+            if solution := _by_normal_equations(accumulate(rows, blocks, precision), units, ridge, eps):
+                return solution
+    return _by_qr(rows, blocks, units, ridge, eps)

@@ -1,0 +1,97 @@
+"""Variable projection: the training error as a function of the hidden weights alone."""
+
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from shallownets.slfn.activations import activation_named
+from shallownets.slfn.inputs import Block, as_inputs, as_matrix, require_finite, row_blocks
+from shallownets.slfn.least_squares import Moments, accumulate, solve
+from shallownets.slfn.threads import one_blas_thread, ordered_map
+
+
+class Point(NamedTuple):
+    """Hidden weights (d + 1, L), the best output weights (L, k) for them, and F there."""
+
+    weights: np.ndarray
+    output_weights: np.ndarray
+    loss: float
+
+
+class Objective:
+    """F(W) = Σₙ sₙ‖hₙU − tₙ‖² + ridge·‖U‖², where H = σ([X 1] W) and U minimises it.
+
+    X: (N, d), dense or SciPy-sparse. T: (N, k). sample_weight: (N,), the sₙ. Results have the dtype of X.
+    With `gradients`, the latest H is kept for the gradient. Without, only a few blocks of it ever exist.
+    """
+
+    def __init__(
+        self,
+        X: Any,
+        T: np.ndarray,
+        ridge: float = 0.0,
+        activation: str = "logistic",
+        sample_weight: np.ndarray | None = None,
+        gradients: bool = True,
+    ) -> None:
+        if not 0 <= ridge < np.inf:
+            raise ValueError(f"ridge must be a finite number that is not negative, not {ridge}")
+        self.X = X = as_inputs(X)
+        self.T = require_finite("T", as_matrix("T", T, X.shape[0], X.dtype))
+        self.ridge = ridge
+        self.activation = activation_named(activation)
+        self._roots = None
+        if sample_weight is not None:
+            column = as_matrix("sample_weight", np.reshape(sample_weight, (-1, 1)), X.shape[0], X.dtype)
+            if require_finite("sample_weight", column).min() < 0:
+                raise ValueError("sample_weight must not be negative")
+            self._roots = np.sqrt(column)
+        self._blocks = row_blocks(X, reused=gradients)
+        self._keep = gradients
+        self._hidden: dict[Block, tuple[np.ndarray, np.ndarray]] = {}  # The latest weights, and their H.
+
+    def _own(self, weights: np.ndarray) -> np.ndarray:
+        """A copy that no caller will change, so that its identity can stand for its value."""
+        return as_matrix("weights", weights, self.X.shape[1] + 1, self.X.dtype).copy()
+
+    def _rows(self, W: np.ndarray, block: Block) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
+        latest, H = self._hidden.get(block, (None, None))
+        if H is None or latest is not W:
+            spare = H if H is not None and H.shape[1] == W.shape[1] else None
+            H = self.activation.apply(block.times(W, out=spare))
+            if self._keep:
+                self._hidden[block] = W, H
+        return H, self.T[block.rows], None if self._roots is None else self._roots[block.rows]
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def moments(self, weights: np.ndarray, dtype: Any = np.float64) -> Moments:
+        """HᵀH, HᵀT, TᵀT and the column sums, with each block's product formed in `dtype`."""
+        with one_blas_thread():
+            return accumulate(partial(self._rows, self._own(weights)), self._blocks, dtype)
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def at(self, weights: np.ndarray) -> Point:
+        """Solve for the output weights. The loss is NaN if the weights are so large that H is not finite."""
+        W = self._own(weights)
+        with one_blas_thread():
+            U, loss = solve(partial(self._rows, W), self._blocks, W.shape[1], self.ridge, W.dtype)
+        return Point(W, np.ascontiguousarray(U, dtype=W.dtype), loss)
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def gradient(self, point: Point) -> np.ndarray:
+        """∇F = 2 X̃ᵀ[σ′ ∘ (S(HU − T)Uᵀ)]: (d + 1, L). Cheapest at the latest point."""
+        U = point.output_weights
+
+        def share(block: Block) -> np.ndarray:
+            H, T, roots = self._rows(point.weights, block)
+            residual = H @ U - T
+            delta = (residual if roots is None else residual * roots**2) @ U.T
+            delta *= self.activation.slope(H)
+            return block.transposed_times(delta)
+
+        return 2 * sum(ordered_map(share, self._blocks), start=np.zeros_like(point.weights))
+
+    def value_and_gradient(self, weights: np.ndarray) -> tuple[float, np.ndarray]:
+        point = self.at(weights)
+        return point.loss, self.gradient(point)

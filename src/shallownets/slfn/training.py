@@ -1,0 +1,92 @@
+"""Run one of paper B's methods, and record its progress."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from shallownets.slfn.inputs import require_finite
+from shallownets.slfn.line_search import inner
+from shallownets.slfn.methods import METHODS
+from shallownets.slfn.objective import Objective
+from shallownets.slfn.threads import one_blas_thread
+from shallownets.status import Status
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A trained network: weights (d + 1, L) and output_weights (L, k).
+
+    loss[0] is F at the start and loss[i] follows iteration i. seconds[i] is the time that it took to get
+    there, set-up included and callbacks left out.
+    """
+
+    weights: np.ndarray
+    output_weights: np.ndarray
+    loss: np.ndarray
+    seconds: np.ndarray
+    status: Status
+
+
+@one_blas_thread()
+@np.errstate(over="ignore", invalid="ignore")
+def train(
+    X: Any,
+    T: np.ndarray,
+    weights: np.ndarray,
+    method: str = "cg",
+    iterations: int = 15,
+    ridge: float = 1e-3,
+    step: float | None = None,
+    activation: str = "logistic",
+    callback: Callable[[int, float], object] | None = None,
+    sample_weight: np.ndarray | None = None,
+) -> Fit:
+    """Minimise F = ‖σ([X 1] W) U − T‖² + ridge·‖U‖², in float32 if X is float32 and otherwise in float64.
+
+    X: (N, d), dense or SciPy-sparse. T: (N, k). weights: (d + 1, L), the start, its last row the biases.
+    `ridge=0` takes the pseudo-inverse. Only "usa" uses `step`. `callback(iteration, loss)` follows each
+    iteration.
+
+    The status is "diverged" if F ends above its start by more than rounding explains, or if a step
+    overflows. The fit always holds the last finite point.
+    """
+    began = perf_counter()
+    if method not in METHODS:
+        raise ValueError(f"method must be one of {', '.join(METHODS)}, not {method!r}")
+    if iterations < 0:
+        raise ValueError(f"iterations must not be negative, but is {iterations}")
+    objective = Objective(X, T, ridge, activation, sample_weight, gradients=method != "elm")
+    point = objective.at(require_finite("weights", weights))
+    if not np.isfinite(point.loss):
+        raise ValueError(f"X, T or weights hold values so large that {point.weights.dtype} overflows")
+    loss, seconds = [point.loss], [perf_counter() - began]
+    iterates = METHODS[method](objective, point, step)
+    status: Status = "max_iterations"
+    for iteration in range(1, iterations + 1):
+        began = perf_counter()
+        try:
+            reached = next(iterates)
+        except StopIteration as stop:
+            status = stop.value
+            seconds[-1] += perf_counter() - began
+            break
+        if not (np.isfinite(reached.loss) and np.isfinite(reached.weights).all()):
+            status = "diverged"
+            break
+        point = reached
+        loss.append(point.loss)
+        seconds.append(seconds[-1] + perf_counter() - began)
+        if callback:
+            callback(iteration, point.loss)
+    if loss[-1] - loss[0] > np.sqrt(np.finfo(objective.T.dtype).eps) * inner(objective.T, objective.T):
+        status = "diverged"
+    return Fit(point.weights, point.output_weights, np.array(loss), np.array(seconds), status)
+
+
+def warm_up(X: Any) -> None:
+    """Load whatever `train` and `predict` will need for X, so that a timer around them leaves it out."""
+    rows = X[:8]
+    train(rows, np.eye(rows.shape[0]), np.ones((X.shape[1] + 1, 2)), iterations=1)
