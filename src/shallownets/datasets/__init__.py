@@ -1,0 +1,1 @@
+"""Download, read, generate and split data. Nothing here imports a solver."""

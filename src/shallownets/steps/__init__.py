@@ -1,0 +1,1 @@
+"""What the rules call. A step's imports say which code its results depend on."""

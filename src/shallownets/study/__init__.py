@@ -1,0 +1,1 @@
+"""The study: its config, jobs, run records, statistics, claims, tables and figures."""
