@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-BLOCK_ROWS = 4096
+BLOCK_ROWS = 2048
 
 
 def as_inputs(X: Any) -> Any:
@@ -31,27 +31,75 @@ def require_finite(name: str, values: np.ndarray) -> np.ndarray:
 
 
 class Block:
-    """Some consecutive rows of X."""
+    """Some consecutive rows of X. Its products take and give arrays of X's dtype."""
 
     def __init__(self, X: Any, rows: slice) -> None:
         self.rows = rows
-        self.X = X[rows]
+        self._whole = X
+
+    @property
+    def X(self) -> Any:
+        return self._whole[self.rows]  # On demand, since slicing a sparse matrix copies it.
+
+    def _product(self, dense: np.ndarray, out: np.ndarray, transposed: bool) -> None:
+        X = self.X.T if transposed else self.X
+        if isinstance(X, np.ndarray):
+            np.matmul(X, dense, out=out)
+        else:
+            out[:] = X @ dense
 
     def times(self, weights: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
         """X̃W: (n, L) from weights (d + 1, L). Raises ValueError if these rows are not finite."""
-        dense = isinstance(self.X, np.ndarray)
-        Z = np.add(self.X @ weights[:-1], weights[-1], out=out)
-        if not np.isfinite(Z[:, 0]).all():
-            require_finite("X", self.X if dense else self.X.data)
-        return Z
+        if out is None:
+            out = np.empty((self.rows.stop - self.rows.start, weights.shape[1]), self._whole.dtype)
+        self._product(weights[:-1], out, transposed=False)
+        out += weights[-1]
+        if not np.isfinite(out[:, 0]).all():  # Far cheaper than a pass over X, and NaN or inf always shows.
+            require_finite("X", self.X if isinstance(self.X, np.ndarray) else self.X.data)
+        return out
 
     def transposed_times(self, D: np.ndarray) -> np.ndarray:
         """X̃ᵀD: (d + 1, L) from D (n, L)."""
-        return np.vstack([self.X.T @ D, D.sum(axis=0)])
+        out = np.empty((self._whole.shape[1] + 1, D.shape[1]), self._whole.dtype)
+        self._product(D, out[:-1], transposed=True)
+        np.matmul(np.ones(len(D), D.dtype), D, out=out[-1])
+        return out
+
+
+class ZeroSkippingBlock(Block):
+    """A block whose products run in the compiled kernel. If `reused`, it keeps its compressed forms."""
+
+    def __init__(self, X: Any, rows: slice, reused: bool) -> None:
+        super().__init__(X, rows)
+        self._reused = reused
+        self._compressed: dict[bool, Any] = {}
+
+    def _product(self, dense: np.ndarray, out: np.ndarray, transposed: bool) -> None:
+        from shallownets.slfn import sparse  # Only large inputs are worth the wait for Numba.
+
+        matrix = self._compressed.get(transposed)
+        if matrix is None:
+            X = np.ascontiguousarray(self.X if isinstance(self.X, np.ndarray) else self.X.toarray())
+            matrix = sparse.compress(X.T if transposed else X)
+            if self._reused:
+                self._compressed[transposed] = sparse.Compressed(*map(np.copy, matrix))
+        sparse.multiply(matrix, dense, out)
+
+
+def skips_zeros(X: Any) -> bool:
+    """Whether X is large, and so sparse that the compiled kernel beats both BLAS and SciPy."""
+    rows, features = X.shape
+    if rows * features < 2**22 or not 128 <= features <= 4096:  # Wider, and a panel leaves the cache.
+        return False
+    if isinstance(X, np.ndarray):
+        return bool(np.mean(X[:: rows // 64 + 1] != 0) < 0.25)
+    return X.nnz > 0.05 * rows * features
 
 
 def row_blocks(X: Any, reused: bool = False) -> list[Block]:
     """Equal blocks of `as_inputs(X)`. `reused` says that each will be multiplied many times."""
     count = -(-X.shape[0] // BLOCK_ROWS)
-    edges = [X.shape[0] * index // count for index in range(count + 1)]
-    return [Block(X, slice(*pair)) for pair in pairwise(edges)]
+    slices = [slice(*pair) for pair in pairwise(X.shape[0] * index // count for index in range(count + 1))]
+    if skips_zeros(X):
+        return [ZeroSkippingBlock(X, rows, reused) for rows in slices]
+    return [Block(X, rows) for rows in slices]

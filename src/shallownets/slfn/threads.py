@@ -4,13 +4,13 @@ BLAS splits a sum differently for each thread count. So BLAS is held to one thre
 was allowed (by OMP_NUM_THREADS or threadpoolctl) each take whole blocks of rows, added up in a fixed order.
 """
 
-import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -18,11 +18,7 @@ from threadpoolctl import ThreadpoolController
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# BLAS's limit belongs to the whole process, so the first to enter sets it and the last to leave lifts it.
-_lock = threading.Lock()
-_limit = ExitStack()
-_holders = 0
-_allowed = 1
+_allowed: ContextVar[int] = ContextVar("allowed", default=0)  # BLAS's own limit, while it is held to one.
 
 
 @cache
@@ -33,20 +29,18 @@ def _blas() -> ThreadpoolController:
 @contextmanager
 def one_blas_thread() -> Iterator[int]:
     """Hold BLAS to one thread, and give the number that it had. May be nested, and used as a decorator."""
-    global _holders, _allowed
-    with _lock:
-        if not _holders:
-            _allowed = min((library.num_threads for library in _blas().lib_controllers), default=1)
-            if _allowed > 1:
-                _limit.enter_context(_blas().limit(limits=1))
-        _holders += 1
+    allowed = min((library.num_threads for library in _blas().lib_controllers), default=1)
+    token = _allowed.set(_allowed.get() or allowed)
     try:
-        yield _allowed
+        with _blas().limit(limits=1) if allowed > 1 else nullcontext():
+            yield _allowed.get()
     finally:
-        with _lock:
-            _holders -= 1
-            if not _holders:
-                _limit.close()
+        _allowed.reset(token)
+
+
+def _start_worker(errors: Any) -> None:
+    np.seterr(**errors)  # A new thread starts with NumPy's defaults,
+    _blas().limit(limits=1)  # and, under MKL or OpenMP, with a limit of its own.
 
 
 def ordered_map(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
@@ -56,8 +50,7 @@ def ordered_map(function: Callable[[Item], Result], items: Sequence[Item]) -> It
         if threads <= 1:
             yield from map(function, items)
             return
-        errors = np.geterr()  # A new thread would start with NumPy's defaults.
-        with ThreadPoolExecutor(threads, initializer=lambda: np.seterr(**errors)) as pool:
+        with ThreadPoolExecutor(threads, initializer=_start_worker, initargs=(np.geterr(),)) as pool:
             waiting: deque[Future[Result]] = deque()
             for item in items:
                 waiting.append(pool.submit(function, item))

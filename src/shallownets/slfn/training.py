@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from shallownets.slfn.inputs import require_finite
+from shallownets.slfn.inputs import as_inputs, require_finite, row_blocks
 from shallownets.slfn.line_search import inner
 from shallownets.slfn.methods import METHODS
 from shallownets.slfn.objective import Objective
@@ -88,5 +88,8 @@ def train(
 
 def warm_up(X: Any) -> None:
     """Load whatever `train` and `predict` will need for X, so that a timer around them leaves it out."""
-    rows = X[:8]
-    train(rows, np.eye(rows.shape[0]), np.ones((X.shape[1] + 1, 2)), iterations=1)
+    X = as_inputs(X)
+    weights = np.ones((X.shape[1] + 1, 2), X.dtype)
+    block = row_blocks(X)[0]
+    block.transposed_times(block.times(weights))
+    train(np.eye(2), np.eye(2), np.ones((3, 2)), iterations=1)

@@ -1,0 +1,146 @@
+"""Products with a matrix that is mostly zeros, such as MNIST.
+
+This is BLAS's own scheme, less the zeros. The dense factor is cut into panels that stay in the L2 cache.
+Three rows of the result stay in registers, and a column of the sparse factor that is zero in all is skipped.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from llvmlite import binding, ir
+from numba import extending, types
+from numba.core import cgutils
+
+from shallownets.jit import compiled
+
+PANEL_BYTES = 256 if binding.get_host_cpu_features().get("avx512f") else 128  # Four x86 vector registers.
+CACHE_LINE = 64
+LOOK_AHEAD = 128  # Entries to prefetch: the hardware alone leaves the first panel waiting for memory.
+
+intrinsic: Any = extending.intrinsic  # Its own annotations count the typing context as an argument.
+
+
+class Compressed(NamedTuple):
+    """Compressed sparse rows, in groups of three: `values` is (entries, 3). The last row may repeat."""
+
+    starts: np.ndarray
+    columns: np.ndarray
+    values: np.ndarray
+
+
+def _emit_prefetch(builder: Any, pointer: Any, offset: Any) -> None:
+    """Ask for the cache line of pointer[offset], which will soon be read. Any address is safe."""
+    kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    address = builder.bitcast(builder.gep(pointer, [offset]), cgutils.voidptr_t)
+    builder.call(function, [address, *map(cgutils.int32_t, (0, 3, 1))])  # To read, keep, and as data.
+
+
+@intrinsic
+def _prefetch(typing_context: Any, array: Any, offset: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        _emit_prefetch(builder, context.make_array(array)(context, builder, arguments[0]).data, arguments[1])
+
+    return types.void(array, offset), generate
+
+
+@intrinsic
+def _combine_rows(typing_context: Any, columns: Any, values: Any, panel: Any, a: Any, b: Any, c: Any) -> Any:
+    """Write the rows of valuesᵀ @ panel[columns] to the starts of a, b and c.
+
+    A row of `panel` is one LLVM vector. Numba's own loops would keep the sums in memory, not in registers.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        columns, values, panel, *outputs = (
+            context.make_array(kind)(context, builder, array)
+            for kind, array in zip(signature.args, arguments, strict=True)
+        )
+        number = signature.args[1].dtype
+        size = number.bitwidth // 8
+        vector = ir.VectorType(context.get_value_type(number), PANEL_BYTES // size)
+        zeros = ir.Constant(vector, None)
+        first_lane = ir.Constant(ir.VectorType(cgutils.int32_t, vector.count), None)
+        rows = builder.bitcast(panel.data, vector.as_pointer())
+        triples = builder.bitcast(values.data, ir.ArrayType(vector.element, 3).as_pointer())
+        sums = [cgutils.alloca_once_value(builder, zeros) for _ in outputs]
+        with cgutils.for_range(builder, columns.nitems) as loop:
+            column = builder.load(builder.gep(columns.data, [loop.index]))
+            row = builder.load(builder.gep(rows, [column]), align=size)
+            ahead = builder.add(loop.index, cgutils.intp_t(LOOK_AHEAD))
+            _emit_prefetch(builder, triples, ahead)
+            _emit_prefetch(builder, columns.data, ahead)
+            triple = builder.load(builder.gep(triples, [loop.index]))
+            for index, total in enumerate(sums):
+                value = builder.insert_element(
+                    zeros, builder.extract_value(triple, index), cgutils.int32_t(0)
+                )
+                term = builder.fmul(builder.shuffle_vector(value, zeros, first_lane), row, flags=["contract"])
+                builder.store(builder.fadd(builder.load(total), term, flags=["contract"]), total)
+        for total, output in zip(sums, outputs, strict=True):
+            builder.store(builder.load(total), builder.bitcast(output.data, vector.as_pointer()), align=size)
+
+    return types.void(columns, values, panel, a, b, c), generate
+
+
+@compiled(_nrt=False)  # Nothing is allocated here, and counting references to each slice is slow.
+def _multiply_panel(
+    starts: np.ndarray, columns: np.ndarray, values: np.ndarray, panel: np.ndarray, out: np.ndarray, left: int
+) -> None:
+    last = len(out) - 1
+    for group in range(len(starts) - 1):
+        entries = slice(starts[group], starts[group + 1])
+        a, b, c = 3 * group, min(3 * group + 1, last), min(3 * group + 2, last)
+        _combine_rows(columns[entries], values[entries], panel, out[a, left:], out[b, left:], out[c, left:])
+
+
+def multiply(matrix: Compressed, dense: np.ndarray, out: np.ndarray) -> np.ndarray:
+    """Write matrix @ dense to `out`, which is C-ordered and of the matrix's dtype."""
+    depth, units = dense.shape
+    width = PANEL_BYTES // out.itemsize
+    memory = np.zeros(depth * PANEL_BYTES + CACHE_LINE, np.uint8)
+    panel = np.ndarray((depth, width), out.dtype, memory, offset=-memory.ctypes.data % CACHE_LINE)
+    if units < width:
+        wide = np.empty((len(out), width), out.dtype)
+        panel[:, :units] = dense
+        _multiply_panel(*matrix, panel, wide, 0)
+        out[:] = wide[:, :units]
+        return out
+    for left in [*range(0, units - width, width), units - width]:  # The last panel may overlap the others.
+        panel[:] = dense[:, left : left + width]
+        _multiply_panel(*matrix, panel, out, left)
+    return out
+
+
+@compiled()
+def _compress(X: np.ndarray, starts: np.ndarray, columns: np.ndarray, values: np.ndarray) -> None:
+    at, last, width = np.uint64(0), len(X) - 1, X.shape[1]  # Unsigned indices are not tested for wrapping.
+    used = np.empty(width, np.uint8)
+    for group in range(len(starts) - 1):
+        a, b, c = X[3 * group], X[min(3 * group + 1, last)], X[min(3 * group + 2, last)]
+        for column in range(width):
+            used[column] = (a[column] != 0) | (b[column] != 0) | (c[column] != 0)
+        first = at
+        for column in range(width):  # Writing each column, and moving on only if it is used, needs no branch.
+            columns[at] = column
+            at += used[column]
+            _prefetch(c, width + 3 * column)
+        for entry in range(first, at):
+            kept = columns[entry]
+            values[entry, 0], values[entry, 1], values[entry, 2] = a[kept], b[kept], c[kept]
+        starts[group + 1] = at
+
+
+def compress(X: np.ndarray) -> Compressed:
+    """The arrays are views of larger ones: copy them if they are to be kept."""
+    groups = -(-len(X) // 3)
+    room = groups * X.shape[1]
+    starts, columns, values = (
+        np.zeros(groups + 1, np.intp),
+        np.empty(room, np.uint32),
+        np.empty((room, 3), X.dtype),
+    )
+    X = X.view()
+    X.flags.writeable = False  # One compiled version then serves arrays and read-only memory maps.
+    _compress(X, starts, columns, values)
+    return Compressed(starts, columns[: starts[-1]], values[: starts[-1]])

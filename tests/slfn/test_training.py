@@ -1,0 +1,179 @@
+import subprocess
+import sys
+from itertools import pairwise
+
+import numpy as np
+import plain_slfn as plain
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+from threadpoolctl import threadpool_info, threadpool_limits
+
+from shallownets import slfn
+from shallownets.slfn.line_search import CURVATURE, DECREASE, Trial, search
+from shallownets.slfn.methods import METHODS
+from shallownets.slfn.objective import Objective
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def test_elm_solves_once_and_keeps_the_hidden_weights():
+    X, T, W = plain.problem()
+    fit = slfn.train(X, T, W, "elm", ridge=0.1)
+    U, loss = plain.solution(X, T, W, 0.1)
+    assert_array_equal(fit.weights, W)
+    assert_allclose(fit.output_weights, U)
+    assert_allclose(fit.loss, [loss])
+    assert fit.status == "converged"
+
+
+@pytest.mark.parametrize("ridge", [0, 0.1])
+def test_usa_matches_the_equations(ridge):
+    X, T, W = plain.problem()
+    fit = slfn.train(X, T, W, "usa", iterations=5, ridge=ridge, step=1e-3)
+    for loss in fit.loss[1:]:
+        W = W - 1e-3 * plain.gradient(X, T, W, ridge)
+        assert loss == pytest.approx(plain.solution(X, T, W, ridge)[1])
+    assert_allclose(fit.weights, W)
+    assert (len(fit.loss), fit.status) == (6, "max_iterations")
+
+
+@pytest.mark.parametrize("method", ["cg", "sd"])
+def test_steps_follow_the_directions_of_the_equations(method):
+    X, T, W = plain.problem()
+    path = [slfn.train(X, T, W, method, iterations=count, ridge=0.1).weights for count in range(6)]
+    direction, previous = 0, np.inf
+    for before, after in pairwise(path):
+        gradient = plain.gradient(X, T, before, 0.1)
+        direction = np.sum(gradient**2) / previous * direction * (method == "cg") - gradient
+        previous = np.sum(gradient**2)
+        step = after - before
+        assert_allclose(step / np.linalg.norm(step), direction / np.linalg.norm(direction), atol=1e-7)
+
+
+@pytest.mark.parametrize("first_step", [1e-9, 1e-4, 1e-2, 1, 1e3])
+def test_line_search_meets_the_strong_wolfe_conditions(first_step):
+    X, T, W = plain.problem()
+    objective, gradient = Objective(X, T, 0.1), plain.gradient(X, T, W, 0.1)
+    start = Trial(0.0, objective.at(W), -np.sum(gradient**2), gradient)
+    step = search(objective, start, -gradient, first_step).step
+    assert (
+        plain.solution(X, T, W - step * gradient, 0.1)[1] < start.point.loss + DECREASE * step * start.slope
+    )
+    assert abs(np.sum(plain.gradient(X, T, W - step * gradient, 0.1) * gradient)) <= -CURVATURE * start.slope
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(
+    rows=st.integers(1, 80),
+    units=st.integers(1, 30),
+    scale=st.sampled_from([0, 1e-3, 1, 255, 1e4]),
+    ridge=st.sampled_from([0, 1e-10, 1e-3, 1]),
+    dtype=st.sampled_from([np.float32, np.float64]),
+    activation=st.sampled_from(list(plain.FUNCTIONS)),
+)
+def test_loss_never_rises_under_cg(rows, units, scale, ridge, dtype, activation):
+    X, T, W = plain.problem(rows, 3, units, dtype=dtype)
+    fit = slfn.train(scale * X, T, W, "cg", iterations=6, ridge=ridge, activation=activation)
+    assert (np.diff(fit.loss) <= 0).all()
+    assert fit.status != "diverged"
+    assert np.isfinite(slfn.predict(scale * X, fit.weights, fit.output_weights, activation)).all()
+    assert fit.weights.dtype == fit.output_weights.dtype == dtype
+
+
+@pytest.mark.parametrize(("ridge", "rmse"), [(0, 1e-5), (1e-10, 1e-3)])
+def test_sinc_is_fitted_at_a_condition_number_above_1e12(ridge, rmse):
+    rng = np.random.default_rng(0)
+    X, W = rng.uniform(-10, 10, (5000, 1)), rng.uniform(-1, 1, (2, 30))
+    assert np.linalg.cond(plain.hidden(X, W)) > 1e12
+    fit = slfn.train(X, np.sin(X) / X, W, "cg", iterations=3, ridge=ridge)
+    error = slfn.predict(X, fit.weights, fit.output_weights) - np.sin(X) / X
+    assert np.sqrt(np.mean(error**2)) < rmse
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("step", [1e6, 1e38, 1e308])
+def test_a_huge_step_diverges_quietly(dtype, step):
+    X, T, W = plain.problem(features=1, dtype=dtype)
+    fit = slfn.train(X, T, W, "usa", step=step)
+    assert fit.status == "diverged"
+    assert np.isfinite(fit.loss).all()
+    assert np.isfinite(slfn.predict(X, fit.weights, fit.output_weights)).all()
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_arguments_stay_unchanged_and_progress_is_reported(method):
+    arguments = plain.problem()
+    for array in arguments:
+        array.flags.writeable = False
+    calls = []
+    fit = slfn.train(*arguments, method, iterations=3, step=1e-3, callback=lambda *call: calls.append(call))
+    assert calls == list(enumerate(fit.loss))[1:]
+    assert len(fit.seconds) == len(fit.loss)
+    assert not np.shares_memory(fit.weights, arguments[2])
+
+
+def test_threads_change_neither_the_result_nor_the_blas_limit():
+    X, T, W = plain.problem(rows=9000, features=40, units=120, dtype=np.float32)
+
+    def fitted_outputs():
+        fit = slfn.train(X, T, W, iterations=2)
+        return slfn.predict(X, fit.weights, fit.output_weights)
+
+    with threadpool_limits(1):
+        expected = fitted_outputs()
+    with threadpool_limits(3):
+        before = threadpool_info()
+        assert_array_equal(fitted_outputs(), expected)
+        assert threadpool_info() == before
+
+
+@pytest.mark.parametrize("activation", plain.FUNCTIONS)
+@pytest.mark.parametrize("rows", [1, 5000])
+def test_predict_matches_the_equations(activation, rows):
+    X, _, W = plain.problem(rows)
+    U = np.arange(24.0).reshape(8, 3)
+    assert_allclose(slfn.predict(X, W, U, activation), plain.hidden(X, W, activation) @ U, atol=1e-12)
+
+
+def spoiled(array, value):
+    array = array.copy()
+    array[-1, -1] = value
+    return array
+
+
+X, T, W = plain.problem()
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"X": spoiled(X, np.nan)}, "X holds NaN"),
+        ({"X": spoiled(X, np.inf), "weights": 0 * W}, "X holds NaN or infinity"),
+        ({"T": spoiled(T, np.inf)}, "T holds"),
+        ({"T": 1e200 * T}, "overflows"),
+        ({"weights": spoiled(W, np.nan)}, "weights holds"),
+        ({"X": X[:, 0]}, "X must have shape"),
+        ({"X": X[:0]}, "X must have shape"),
+        ({"T": T[1:]}, "T must be a matrix of 200 rows"),
+        ({"weights": W[1:]}, "weights must be a matrix of 6 rows"),
+        ({"sample_weight": -np.ones(200)}, "negative"),
+        ({"ridge": -1}, "ridge"),
+        ({"iterations": -1}, "iterations"),
+        ({"method": "usa"}, "needs a step"),
+        ({"method": "newton"}, "elm, usa, cg"),
+        ({"activation": "sine"}, "logistic, tanh, relu"),
+    ],
+)
+def test_bad_input_is_refused(change, message):
+    with pytest.raises(ValueError, match=message):
+        slfn.train(**{"X": X, "T": T, "weights": W, **change})
+
+
+def test_small_problems_import_no_heavy_library():
+    code = (
+        "import sys; from shallownets import slfn; slfn.warm_up([[1.0, 0.0]]);"
+        "print(*{'numba', 'scipy', 'sklearn'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == []
