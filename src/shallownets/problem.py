@@ -32,17 +32,22 @@ class Problem:
         rows = np.flatnonzero(weights)
         return replace(self, X=self.X[rows], T=self.T[rows], weights=weights[rows])
 
-    def fold_weights(self, n_folds: int, rng: np.random.Generator) -> np.ndarray:
-        """Deal the observations into folds, class by class. Each column of the (n_folds, N) result
-        sums to that row's weight."""
+    def fold_weights(self, n_folds: int, rng: np.random.Generator, n_used: int | None = None) -> np.ndarray:
+        """Deal the observations into folds, class by class, and give the rows' weights in each: (n_folds, N).
+
+        With `n_used`, give only the first so many folds.
+        """
         if self.counted:
-            return rng.multinomial(self.weights.astype(np.int64), [1 / n_folds] * n_folds).T.astype(float)
+            counts = rng.multinomial(self.weights.astype(np.int64), [1 / n_folds] * n_folds)
+            return counts.T[:n_used].astype(float)
         order = rng.permutation(len(self.T))
         if self.groups:
             first_output = self.T[:, : self.groups[0]] @ np.arange(1, self.groups[0] + 1)
             order = order[np.argsort(first_output[order], kind="stable")]
-        folds = np.zeros((n_folds, len(order)))
-        folds[np.arange(len(order)) % n_folds, order] = self.weights[order]
+        folds = np.zeros((n_used or n_folds, len(order)))
+        for index, fold in enumerate(folds):
+            rows = order[index::n_folds]
+            fold[rows] = self.weights[rows]
         return folds
 
 

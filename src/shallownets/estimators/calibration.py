@@ -36,19 +36,35 @@ def calibrate(
     return slopes, offsets
 
 
-def calibration_sample(problem: Problem, seed: int = 0) -> Problem:
-    """A few thousand rows at most, rich in the rare classes, and reweighted to stand for all the rows."""
-    T = problem.T
-    if len(T) <= SAMPLE_ROWS:
-        return problem
-    share = SAMPLE_ROWS / max(T.shape[1], 2)
-    ones = np.ones(len(T)) @ T
-    chance = T @ (share / np.maximum(ones, 1))
-    if max(problem.groups) == 1:
-        chance += (1 - T) @ (share / np.maximum(len(T) - ones, 1))
-    chance = np.clip(chance, SAMPLE_ROWS / 4 / len(T), 1)
-    drawn = np.random.default_rng(seed).random(len(T)) < chance
-    return problem.reweighted(drawn * problem.weights / chance)
+def calibrated(
+    layer: np.ndarray, scores: np.ndarray, T: np.ndarray, weights: np.ndarray, groups: tuple[int, ...]
+) -> np.ndarray:
+    """Turn the output layer (L + 1, k), biases last, whose held-out scores these are into one of logits."""
+    slopes, offsets = calibrate(scores, T, weights, groups)
+    layer = layer * slopes
+    layer[-1] += offsets
+    return layer
+
+
+def sample_weights(T: np.ndarray, weights: np.ndarray, groups: tuple[int, ...], seed: int = 0) -> np.ndarray:
+    """Weights (N,), mostly 0, under which a few thousand rows, rich in the rare classes, stand for all."""
+    if len(T) <= 1.25 * SAMPLE_ROWS:
+        return weights
+    total = weights.sum()
+    rarity = np.full(len(T), 1 / total)
+    if groups:
+        ones = weights @ T
+        by_class = T @ (1 / np.where(ones > 0, ones, np.inf))
+        if max(groups) == 1:
+            by_class += (1 - T) @ (1 / np.where(total - ones > 1e-12 * total, total - ones, np.inf))
+        rarity = (rarity + by_class / (weights @ by_class)) / 2
+    chance = np.minimum(SAMPLE_ROWS * weights * rarity, 1)
+    return (np.random.default_rng(seed).random(len(T)) < chance) * weights / chance
+
+
+def calibration_sample(problem: Problem) -> Problem:
+    """Enough of the rows to calibrate on."""
+    return problem.reweighted(sample_weights(problem.T, problem.weights, problem.groups))
 
 
 def _platt(scores: np.ndarray, onehot: np.ndarray, weights: np.ndarray) -> tuple[float, np.ndarray]:
@@ -72,7 +88,8 @@ def _platt(scores: np.ndarray, onehot: np.ndarray, weights: np.ndarray) -> tuple
         return loss, np.append(np.vdot(odds, centred) - agreement, odds.sum(axis=1) - totals)
 
     start = np.append(1.0, np.log(totals))
-    bounds = [(0, None)] + [(None, None)] * len(mean)
+    # The slope stays positive, so that even useless scores keep their order.
+    bounds = [(1e-3, None)] + [(None, None)] * len(mean)
     best = minimize(log_loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-7}).x
     slope = best[0] / spread
     return slope, best[1:] - slope * mean

@@ -1,0 +1,150 @@
+"""Choose whatever the user left open, by trials on held-out rows, and train the network."""
+
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from shallownets.problem import Problem
+from shallownets.slfn.model import Settings
+from shallownets.slfn.solvers import Run, run
+from shallownets.slfn.threads import one_blas_thread
+from shallownets.slfn.validation import Trial, Validator
+from shallownets.slfn.whitening import Bases
+
+NOISE = 0.4  # on the reduced view, whose components have a variance of about 1
+MANY_ROWS = 10_000
+HELD_OUT_ROWS = 5000
+GOOD_ENOUGH = 0.15  # of the loss of guessing the priors
+NEARLY_EXACT, EXACT = 5e-3, 1e-11  # of the targets' variance
+LM_BUDGET = 5e8  # multiplications an iteration
+LEAST_ALPHA, MOST_ALPHA = 1e-14, 1e4
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the user asked for. `None` leaves the choice open."""
+
+    n_hidden: int
+    solver: str | None = None
+    activation: str | None = None
+    alpha: float | None = None
+    max_iter: int | None = None
+    learning_rate: float | None = None
+    early_stopping: bool = False
+    verbose: bool = False
+
+
+class Outcome(NamedTuple):
+    """The final run, whose network is on the raw inputs, and the trial that chose its settings."""
+
+    run: Run
+    trial: Trial
+    held_out: Problem
+
+
+@one_blas_thread()
+def fit(problem: Problem, bases: Bases, request: Request, seed: int) -> Outcome:
+    """`problem` holds standardised targets, or classes with their groups for Adam's cross-entropy."""
+    n_rows = len(problem.T)
+    solver = request.solver or "adam"
+    usual = {"adam": "relu", "usa": "logistic", "cg": "logistic"}.get(solver, "tanh")
+    alpha = 1.0 if request.alpha is None else request.alpha
+    start = Settings(solver, request.n_hidden, request.activation or usual, alpha)
+    start = replace(start, max_iter=request.max_iter, learning_rate=request.learning_rate)
+
+    if solver == "adam" and problem.groups and n_rows >= MANY_ROWS and bases.offers("reduced"):
+        # Many rows of redundant columns, such as images: the cheapest view usually serves, unsearched.
+        validator = Validator(problem, bases, n_rows // 1000, 1, seed, request.verbose)
+        trial = validator.trial(_with_noise(start, request))
+        if trial.loss < GOOD_ENOUGH:
+            return _finish(validator, trial, request)
+
+    n_used = 5 if n_rows < 300 else 3 if n_rows < 700 else 2 if n_rows < 1500 else 1
+    validator = Validator(problem, bases, max(5, n_rows // HELD_OUT_ROWS), n_used, seed, request.verbose)
+    trial = _search(validator, start, request)
+    if request.solver is None and not problem.groups and trial.loss < NEARLY_EXACT:
+        trial = _refine(validator, trial, request)
+    return _finish(validator, trial, request)
+
+
+def _with_noise(settings: Settings, request: Request) -> Settings:
+    """Noise on the reduced view, which does most of the penalty's work."""
+    return replace(
+        settings, basis="reduced", noise=NOISE, alpha=0.3 if request.alpha is None else request.alpha
+    )
+
+
+def _better(validator: Validator, best: Trial, margin: float = 0.01, **changes: Any) -> Trial:
+    """The trial of these changes to the best settings, if it lowers the loss by the margin; else `best`."""
+    trial = validator.trial(replace(best.settings, **changes))
+    return trial if trial.loss < (1 - margin) * best.loss else best
+
+
+def _search(validator: Validator, start: Settings, request: Request) -> Trial:
+    """Change one setting at a time, and keep each change that helps."""
+    bases, adam = validator.bases, start.solver == "adam"
+    best = validator.trial(start)
+    if bases.offers("whitened"):
+        best = _better(validator, best, 0.05, basis="whitened")
+    if request.alpha is None:
+        best = _best_alpha(validator, best)
+    if adam and request.activation is None:
+        best = _better(validator, best, activation="tanh")
+    if adam and bases.offers("reduced"):
+        noisy = validator.trial(_with_noise(replace(best.settings, activation=start.activation), request))
+        best = min(best, noisy, key=lambda trial: trial.loss)
+    # Where the penalty is not what holds the fit back, the length of training may be.
+    while adam and request.max_iter is None and best.settings.effort < 16 and best.settings.alpha < 1:
+        longer = _better(validator, best, 0.1, effort=4 * best.settings.effort)
+        if longer is best or longer.loss < NEARLY_EXACT:
+            return longer
+        best = longer
+    return best
+
+
+def _best_alpha(validator: Validator, best: Trial, factors: tuple[float, ...] = (4, 1 / 4)) -> Trial:
+    """Step to the better neighbour, and walk on while the loss falls: in longer strides if it falls fast."""
+    while best.loss > EXACT:
+        alphas = [best.settings.alpha * factor for factor in factors]
+        # Where the data cannot tell two penalties apart, the stronger is the safer.
+        trials = [
+            _better(validator, best, 0.01 if alpha < best.settings.alpha else 0.002, alpha=alpha)
+            for alpha in alphas
+            if LEAST_ALPHA <= alpha <= MOST_ALPHA
+        ]
+        found = min(trials, key=lambda trial: trial.loss, default=best)
+        if found is best:
+            break
+        if found.settings.alpha > best.settings.alpha:
+            factors = (4,)
+        else:
+            factors = (1 / 64 if found.loss < 0.4 * best.loss else 1 / 4,)
+        best = found
+    return best
+
+
+def _refine(validator: Validator, best: Trial, request: Request) -> Trial:
+    """Targets with next to no noise are where a second-order method gains digits on Adam."""
+    n_rows, n_inputs = validator.view(best.settings).X.shape
+    weights = (n_inputs + 1) * request.n_hidden
+    if request.activation == "relu" or weights > 2 * n_rows or n_rows * weights**2 > LM_BUDGET:
+        return best
+    alpha = max(best.loss / 100, LEAST_ALPHA) if request.alpha is None else request.alpha
+    activation = request.activation or "tanh"
+    trial = _better(
+        validator, best, 0.5, solver="lm", activation=activation, alpha=alpha, effort=1, noise=0.0
+    )
+    return trial if trial is best or request.alpha is not None else _best_alpha(validator, trial, (1 / 64,))
+
+
+def _finish(validator: Validator, trial: Trial, request: Request) -> Outcome:
+    settings, fold = trial.settings, validator.folds[0]
+    label = validator.label(settings, "training")
+    if request.early_stopping:
+        training, watched = validator.split(settings, fold)
+        final = run(training, settings, validator.seed, watched, label)
+    elif fold.sum() <= 0.101 * validator.problem.weights.sum() and len(fold) >= MANY_ROWS:
+        final = trial.run  # So few rows were held out that they would not repay a second run.
+    else:
+        final = run(validator.view(settings), settings, validator.seed, label=label)
+    network = final.network._replace(hidden=validator.bases.fold(settings.basis, final.network.hidden))
+    return Outcome(final._replace(network=network), trial, validator.held_out)

@@ -1,0 +1,89 @@
+"""A network with output biases, what it is trained with, and how it is scored."""
+
+from collections.abc import Generator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from shallownets.problem import Matrix, Problem, group_slices
+from shallownets.slfn.network import predict
+from shallownets.status import Status
+
+
+class Network(NamedTuple):
+    """Layers (d + 1, L) and (L + 1, k), each with its biases in the last row."""
+
+    hidden: np.ndarray
+    output: np.ndarray
+    activation: str
+
+    def outputs(self, X: Matrix) -> np.ndarray:
+        """(N, k), in the dtype of X (N, d)."""
+        outputs = predict(X, self.hidden, self.output[:-1], self.activation)
+        outputs += self.output[-1].astype(X.dtype)
+        return outputs
+
+
+@dataclass(frozen=True)
+class Settings:
+    """One run of a solver. `None` leaves the choice to the solver.
+
+    It minimises the summed loss plus `alpha / 2` times the squared weights. `effort` multiplies the solver's
+    own number of iterations. `noise` is the standard deviation of what Adam adds to the inputs.
+    """
+
+    solver: str
+    n_hidden: int
+    activation: str
+    alpha: float
+    basis: str = "scaled"
+    noise: float = 0.0
+    effort: int = 1
+    max_iter: int | None = None
+    learning_rate: float | None = None
+
+
+# A solver yields its network and mean loss after each iteration, at least once, and returns a status.
+Iterations = Generator[tuple[Network, float], None, Status]
+
+
+def random_layer(n_inputs: int, gains: np.ndarray, row_norm: float, rng: np.random.Generator) -> np.ndarray:
+    """A layer (d + 1, L) whose units see a spread of about `gains` (L,) from centred rows of this norm."""
+    layer = rng.standard_normal((n_inputs + 1, len(gains)))
+    layer *= gains
+    layer[:-1] /= row_norm
+    return layer
+
+
+def typical_norm(X: Matrix) -> float:
+    """The median length of the rows of X that are not zero, from a sample of them."""
+    rows = X[:: X.shape[0] // 512 + 1].astype(np.float64)
+    squares = (rows * rows).sum(axis=1)
+    return float(np.sqrt(np.median(squares[squares > 0]))) if squares.any() else 1.0
+
+
+def row_losses(outputs: np.ndarray, T: np.ndarray, groups: tuple[int, ...]) -> np.ndarray:
+    """(N,) from outputs (N, k): the cross-entropy of logits, or with no groups half the squared error."""
+    if not groups:
+        return np.square(outputs - T).sum(axis=1) / 2
+    losses = -(outputs * T).sum(axis=1)
+    for columns in group_slices(groups):
+        logits = outputs[:, columns]
+        lone = logits.shape[1] == 1  # A lone column is a softmax against a logit of zero.
+        top = np.maximum(logits[:, 0], 0) if lone else logits.max(axis=1)
+        losses += top + np.log(np.exp(logits - top[:, None]).sum(axis=1) + (np.exp(-top) if lone else 0))
+    return losses
+
+
+def mean_loss(outputs: np.ndarray, problem: Problem) -> float:
+    return float(row_losses(outputs, problem.T, problem.groups) @ problem.weights / problem.weights.sum())
+
+
+def constant_outputs(problem: Problem) -> np.ndarray:
+    """The best outputs (k,) that ignore the inputs: the targets' means, or the logits of the class priors."""
+    total, sums = problem.weights.sum(), problem.weights @ problem.T
+    if not problem.groups:
+        return sums / total
+    lone = np.repeat(problem.groups, problem.groups) == 1
+    return np.log(sums + 0.5) - np.log(np.where(lone, total - sums, total / len(sums)) + 0.5)

@@ -1,0 +1,69 @@
+"""The estimators' solvers by name, and the loop that runs one."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from tqdm import tqdm
+
+from shallownets.problem import Problem
+from shallownets.slfn.adam import adam
+from shallownets.slfn.lbfgs import lbfgs
+from shallownets.slfn.levenberg_marquardt import levenberg_marquardt
+from shallownets.slfn.model import Iterations, Network, Settings, mean_loss
+from shallownets.slfn.projected import conjugate_gradients, fixed_steps
+from shallownets.slfn.threads import one_blas_thread
+from shallownets.status import Status
+
+SOLVERS: dict[str, Callable[[Problem, Settings, np.random.Generator], Iterations]] = {
+    "usa": fixed_steps,
+    "cg": conjugate_gradients,
+    "lbfgs": lbfgs,
+    "lm": levenberg_marquardt,
+    "adam": adam,
+}
+PATIENCE = 10
+
+
+class Run(NamedTuple):
+    """The training loss after each iteration, and the loss on the watched rows if there were any."""
+
+    network: Network
+    losses: list[float]
+    watched_losses: list[float]
+    status: Status
+
+
+@one_blas_thread()
+@np.errstate(over="ignore", invalid="ignore")
+def run(
+    problem: Problem, settings: Settings, seed: int, watched: Problem | None = None, label: str = ""
+) -> Run:
+    """Train a network. A `label` asks for a progress bar.
+
+    With `watched` rows, stop once their loss has not fallen for ten iterations, and return the best network.
+    """
+    iterations = SOLVERS[settings.solver](problem, settings, np.random.default_rng(seed))
+    losses: list[float] = []
+    watched_losses: list[float] = []
+    status: Status = "converged"
+    bar = tqdm(desc=label, total=settings.max_iter) if label else None
+    best = 0
+    while len(losses) - best <= PATIENCE:
+        try:
+            network, loss = next(iterations)
+        except StopIteration as stop:
+            status = stop.value
+            break
+        losses.append(float(loss))
+        if watched is not None:
+            watched_losses.append(mean_loss(network.outputs(watched.X), watched))
+        if watched is None or len(losses) == 1 or watched_losses[-1] < watched_losses[best]:
+            best, kept = len(losses) - 1, network
+        if bar is not None:
+            bar.set_postfix(loss=f"{loss:.4g}", refresh=False)
+            bar.update()
+    iterations.close()
+    if bar is not None:
+        bar.close()
+    return Run(kept, losses, watched_losses, status)
