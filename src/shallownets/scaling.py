@@ -92,7 +92,17 @@ def _dense_statistics(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     scale = np.sqrt(np.maximum(squares / np.maximum(moved, 1) - shift**2, 0))
     rare = moved < FEWEST_DEVIATIONS
     if sampled and rare.any():
-        scale[rare] = (X.max(axis=0).astype(np.float64) - X.min(axis=0))[rare]
+        scale[rare] = _ranges(X, np.flatnonzero(rare))
     # Variation in the last digit or two is rounding, and the folded weights could not resolve it.
     varies = scale > 4 * np.finfo(X.dtype).eps * np.abs(median)
     return median + shift, np.where(varies, scale, np.inf)
+
+
+def _ranges(X: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Largest less smallest value, taken over blocks of rows that stay in the cache."""
+    step = 2**18 // X.shape[1] + 16
+    high = low = X[0, columns].astype(np.float64)
+    for first in range(0, len(X), step):
+        block = X[first : first + step, columns]
+        high, low = np.maximum(high, block.max(axis=0)), np.minimum(low, block.min(axis=0))
+    return high - low

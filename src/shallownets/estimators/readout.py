@@ -49,8 +49,9 @@ class Readout:
     ) -> Self:
         X, weights = problem.X, problem.weights * problem.weight_unit
         objective = Objective(X, problem.T, 0.0, activation, None if (weights == 1).all() else weights, False)
-        # With few inputs the units are nearly dependent, and float32 products would blur them together.
-        moments = objective.moments(hidden, X.dtype if 8 * X.shape[1] >= hidden.shape[1] else np.float64)
+        # With few inputs or rows the units are nearly dependent, and float32 products would blur them.
+        independent = min(8 * X.shape[1], X.shape[0] / 8) >= hidden.shape[1]
+        moments = objective.moments(hidden, X.dtype if independent else np.float64)
         drawn = sample_weights(problem.T, weights, problem.groups, seed=len(weights))
         rows = np.flatnonzero(drawn)
         H = activation_named(activation).apply(X[rows] @ hidden[:-1] + hidden[-1])
@@ -80,9 +81,9 @@ class Readout:
                 alpha = ridge.by_generalised_cross_validation(self.observations)
             else:
                 alpha = ridge.by_leave_one_out(H, T, own, weights)
-            layer, factor = ridge.solve(alpha)
+            layer = ridge.solve(alpha)
             if not self.groups:
                 return Solution(alpha, layer, layer)
-            scores = ridge.left_out(layer, factor, H, T, own)
+            scores = ridge.left_out(alpha, H, T, own)
             counts = weights * (self.observations / weights.sum())
             return Solution(alpha, layer, calibrated(layer, scores, T, counts, self.groups))

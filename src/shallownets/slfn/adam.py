@@ -36,9 +36,10 @@ def adam(problem: Problem, settings: Settings, rng: np.random.Generator) -> Iter
     """
     n_rows, n_inputs = problem.X.shape
     size = min(n_rows, 32 if n_rows < 2000 else 64 if n_rows < LARGE else 128)
-    replicas = 2 if n_rows >= LARGE and isinstance(problem.X, np.ndarray) else 1
+    dense = isinstance(problem.X, np.ndarray)
+    replicas = 2 if n_rows >= LARGE and dense else 1
     steps = max(ROUND, ceil(n_rows / size / replicas))
-    wanted = settings.effort * 40 * np.sqrt(max(n_rows, 100)) / replicas
+    wanted = settings.effort * (40 if dense else 12) * np.sqrt(max(n_rows, 100)) / replicas
     iterations = settings.max_iter or max(2, round(wanted / steps))
     peak = settings.learning_rate or 0.02
     rates = _rates(iterations * steps, peak).reshape(iterations, steps)

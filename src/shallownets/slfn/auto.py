@@ -15,7 +15,7 @@ MANY_ROWS = 10_000
 HELD_OUT_ROWS = 5000
 GOOD_ENOUGH = 0.15  # of the loss of guessing the priors
 NEARLY_EXACT, EXACT = 5e-3, 1e-11  # of the targets' variance
-LM_BUDGET = 5e8  # multiplications an iteration
+LM_BUDGET = 2.5e8  # multiplications an iteration
 LEAST_ALPHA, MOST_ALPHA = 1e-14, 1e4
 
 
@@ -59,10 +59,18 @@ def fit(problem: Problem, bases: Bases, request: Request, seed: int) -> Outcome:
             return _finish(validator, trial, request)
 
     n_used = 5 if n_rows < 300 else 3 if n_rows < 700 else 2 if n_rows < 1500 else 1
-    validator = Validator(problem, bases, max(5, n_rows // HELD_OUT_ROWS), n_used, seed, request.verbose)
+    n_folds = max(5, n_rows // HELD_OUT_ROWS)
+    validator = Validator(problem, bases, n_folds, n_used, seed, request.verbose)
     trial = _search(validator, start, request)
-    if request.solver is None and not problem.groups and trial.loss < NEARLY_EXACT:
-        trial = _refine(validator, trial, request)
+    if (
+        request.solver is None
+        and trial.loss < NEARLY_EXACT
+        and _suits_lm(validator.view(trial.settings), request)
+    ):
+        validator = Validator(
+            problem, bases, n_folds, 1, seed, request.verbose
+        )  # Without noise, one fold tells.
+        trial = _refine(validator, validator.trial(trial.settings), request)
     return _finish(validator, trial, request)
 
 
@@ -82,13 +90,16 @@ def _better(validator: Validator, best: Trial, margin: float = 0.01, **changes: 
 def _search(validator: Validator, start: Settings, request: Request) -> Trial:
     """Change one setting at a time, and keep each change that helps."""
     bases, adam = validator.bases, start.solver == "adam"
-    best = validator.trial(start)
+    # ReLU passes an outlier on at full size, where tanh saturates.
+    first, second = ("tanh", "relu") if adam and bases.has_outliers() else ("relu", "tanh")
+    open_activation = adam and request.activation is None
+    best = validator.trial(replace(start, activation=first) if open_activation else start)
     if bases.offers("whitened"):
         best = _better(validator, best, 0.05, basis="whitened")
     if request.alpha is None:
         best = _best_alpha(validator, best)
-    if adam and request.activation is None:
-        best = _better(validator, best, activation="tanh")
+    if open_activation:
+        best = _better(validator, best, 0.01 if second == "tanh" else 0.1, activation=second)
     if adam and bases.offers("reduced"):
         noisy = validator.trial(_with_noise(replace(best.settings, activation=start.activation), request))
         best = min(best, noisy, key=lambda trial: trial.loss)
@@ -122,12 +133,15 @@ def _best_alpha(validator: Validator, best: Trial, factors: tuple[float, ...] = 
     return best
 
 
+def _suits_lm(problem: Problem, request: Request) -> bool:
+    n_rows, n_inputs = problem.X.shape
+    weights = (n_inputs + 1) * request.n_hidden
+    smooth_regression = not problem.groups and request.activation != "relu"
+    return smooth_regression and weights <= 2 * n_rows and n_rows * weights**2 <= LM_BUDGET
+
+
 def _refine(validator: Validator, best: Trial, request: Request) -> Trial:
     """Targets with next to no noise are where a second-order method gains digits on Adam."""
-    n_rows, n_inputs = validator.view(best.settings).X.shape
-    weights = (n_inputs + 1) * request.n_hidden
-    if request.activation == "relu" or weights > 2 * n_rows or n_rows * weights**2 > LM_BUDGET:
-        return best
     alpha = max(best.loss / 100, LEAST_ALPHA) if request.alpha is None else request.alpha
     activation = request.activation or "tanh"
     trial = _better(

@@ -3,9 +3,11 @@
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import cholesky, solve_triangular
+from scipy.linalg import cho_solve, cholesky, solve_triangular
 
 from shallownets.slfn.least_squares import Moments
+
+RESOLUTION = 1e-7  # A leverage closer to 1 than this is lost in rounding.
 
 
 class Ridge:
@@ -24,22 +26,28 @@ class Ridge:
         self.target_squares = centred.diagonal()[units:].sum()
         # Below this, the Gram matrix's eigenvalues are rounding, and may be negative.
         self.least_alpha = 8 * np.sqrt(units) * float(np.mean(moments.noise[:units] ** 2)) + 1e-30
+        self._solved: dict[float, tuple[np.ndarray, np.ndarray]] = {}
 
-    def solve(self, alpha: float) -> tuple[np.ndarray, np.ndarray]:
-        """The output layer (L + 1, k), intercepts last, and the lower Cholesky factor that gave it."""
-        factor = cholesky(self.gram + alpha * np.eye(len(self.gram)), lower=True, check_finite=False)
-        half = solve_triangular(factor, self.cross, lower=True, check_finite=False)
-        U = solve_triangular(factor, half, lower=True, trans="T", check_finite=False)
-        return np.vstack([U, self.target_mean - self.hidden_mean @ U]), factor
+    def solve(self, alpha: float) -> np.ndarray:
+        """The output layer (L + 1, k), intercepts last."""
+        return self._solve(alpha)[0]
 
-    def left_out(
-        self, layer: np.ndarray, factor: np.ndarray, H: np.ndarray, T: np.ndarray, own: np.ndarray
-    ) -> np.ndarray:
-        """What each row's outputs (n, k) would be, had the result of `solve` been fitted without it."""
-        centred = (H - self.hidden_mean.astype(H.dtype)).T
-        spread = solve_triangular(factor.astype(H.dtype), centred, lower=True, check_finite=False)
-        leverage = own * (np.einsum("ij,ij->j", spread, spread) + 1 / self.total)
-        return T - (T - H @ layer[:-1].astype(H.dtype) - layer[-1]) / np.maximum(1 - leverage, 1e-6)[:, None]
+    def _solve(self, alpha: float) -> tuple[np.ndarray, np.ndarray]:
+        if alpha not in self._solved:
+            factor = cholesky(self.gram + alpha * np.eye(len(self.gram)), lower=True, check_finite=False)
+            U = cho_solve((factor, True), self.cross, check_finite=False)
+            self._solved[alpha] = np.vstack([U, self.target_mean - self.hidden_mean @ U]), factor
+        return self._solved[alpha]
+
+    def left_out(self, alpha: float, H: np.ndarray, T: np.ndarray, own: np.ndarray) -> np.ndarray:
+        """What each row's outputs (n, k) would be, had the fit been made without it."""
+        layer, factor = self._solve(alpha)
+        spread = solve_triangular(factor, (H - self.hidden_mean).T, lower=True, check_finite=False)
+        kept = 1 - own * (np.einsum("ij,ij->j", spread, spread) + 1 / self.total)
+        # A fit that interpolates makes this 0/0. A slightly larger ridge gives nearly the same limit.
+        if kept.min() < RESOLUTION and alpha < self.gram.trace():
+            return self.left_out(100 * alpha, H, T, own)
+        return T - (T - H @ layer[:-1] - layer[-1]) / np.maximum(kept, RESOLUTION)[:, None]
 
     def by_leave_one_out(self, H: np.ndarray, T: np.ndarray, own: np.ndarray, weights: np.ndarray) -> float:
         """The ridge with the least leave-one-out error.
@@ -49,18 +57,20 @@ class Ridge:
         """
         alphas, gains, vectors = self._path
         rotated = (H - self.hidden_mean) @ vectors
-        kept = np.maximum(1 - own[:, None] * (rotated**2 @ gains + 1 / self.total), 1e-12)
+        kept = 1 - own[:, None] * (rotated**2 @ gains + 1 / self.total)
         squares = np.zeros_like(kept)
         for cross, target in zip(self.cross.T @ vectors, (T - self.target_mean).T, strict=True):
             squares += (rotated @ (cross[:, None] * gains) - target[:, None]) ** 2
-        return _largest_near_best(alphas, self._training_errors() + weights @ (squares / kept**2 - squares))
+        errors = self._training_errors() + weights @ (squares / np.maximum(kept, RESOLUTION) ** 2 - squares)
+        return _largest_near_best(alphas, np.where(kept.min(axis=0) > RESOLUTION, errors, np.inf))
 
     def by_generalised_cross_validation(self, observations: float) -> float:
         """The ridge with the least GCV error (Golub, Heath and Wahba, 1979), which needs no rows."""
         alphas, gains, _ = self._path
         used = (1 + (1 - alphas * gains).sum(axis=0)) / observations
         # GCV tends to 0/0 as the fit nears interpolation, and then picks far too small a ridge.
-        return _largest_near_best(alphas, self._training_errors() / np.maximum(1 - 1.2 * used, 1e-12) ** 2)
+        errors = self._training_errors() / np.maximum(1 - used, RESOLUTION) ** 2
+        return _largest_near_best(alphas, np.where(used < 0.8, errors, np.inf))
 
     @cached_property
     def _path(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg import eigh
 
 from shallownets.problem import Matrix
 from shallownets.scaling import Scaling
@@ -12,6 +13,7 @@ from shallownets.slfn.threads import ordered_map
 
 MOST_AXES = 3200  # Finding more would take longer than training.
 KEPT_VARIANCE = 0.9
+WILD = 30  # A scaled value beyond this is an outlier, or from a very heavy tail.
 
 
 class Bases:
@@ -38,6 +40,10 @@ class Bases:
         if name not in self._inputs:
             self._inputs[name] = self._view(self.matrix(name))
         return self._inputs[name]
+
+    def has_outliers(self) -> bool:
+        scaled = self.inputs("scaled") if self.matrix("scaled") is None else self.scaling.transform(self.X)
+        return bool(max(scaled.max(), -scaled.min()) > WILD)
 
     def fold(self, name: str, layer: np.ndarray) -> np.ndarray:
         """Turn a layer (m + 1, L) on the view into the same layer (d + 1, L) on X."""
@@ -69,7 +75,10 @@ class Bases:
         sample = self.X[rows].toarray() if sparse.issparse(self.X) else self.X[rows]
         sample = self.scaling.transform(sample if n_columns > 256 else sample.astype(np.float64))
         wide = n_columns > len(rows)
-        variances, axes = np.linalg.eigh((sample @ sample.T if wide else sample.T @ sample) / len(rows))
+        tame = np.abs(sample).max(axis=1) <= WILD
+        if not wide and 0.5 < tame.mean() < 1:  # An outlier would claim an axis for itself.
+            sample = sample[tame]
+        variances, axes = eigh((sample @ sample.T if wide else sample.T @ sample) / len(sample), driver="evd")
         rounding = max(20 * np.finfo(sample.dtype).eps, 1e3 * np.finfo(self.X.dtype).eps ** 2) * variances[-1]
         kept = np.flatnonzero(variances > rounding)[::-1]
         variances, axes = variances[kept], axes[:, kept]
