@@ -1,0 +1,47 @@
+"""Run a case: start each contender's process, then let them take turns."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+THREAD_VARIABLES = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"]
+
+
+def _start(contender, threads, warm_up, peers_python):
+    task = [contender.prepare.__module__, contender.prepare.__name__, contender.arguments, warm_up]
+    return subprocess.Popen(
+        [peers_python if contender.peer else sys.executable, "-m", "benchmarks.worker", json.dumps(task)],
+        cwd=ROOT,
+        env=os.environ | dict.fromkeys(THREAD_VARIABLES, str(contender.threads or threads)),
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
+    )
+
+
+def measure(case, threads, peers_python):
+    """The case's record. A contender whose process dies has no runs; its traceback goes to the terminal."""
+    contenders = [each for each in case.contenders if peers_python or not each.peer]
+    runs, alive = {each.label: [] for each in contenders}, {}
+    with ExitStack() as processes:
+        for contender in contenders:
+            process = processes.enter_context(_start(contender, threads, case.warm_up, peers_python))
+            if process.stdout.readline():
+                alive[contender.label] = process
+        for repeat in range(case.repeats):
+            for label, process in list(alive.items()):
+                time.sleep(0.05)  # The last contender's BLAS threads spin for a moment before they sleep.
+                print(repeat, file=process.stdin, flush=True)
+                if answer := process.stdout.readline():
+                    runs[label].append(json.loads(answer))
+                else:
+                    runs[label].clear()
+                    del alive[label]
+    complete = len(contenders) == len(case.contenders)
+    speedup = case.speedup if complete else None  # A goal cannot be met by leaving the peers out.
+    return {"name": case.name, "threads": threads, "speedup": speedup, "goal": case.goal, "runs": runs}
