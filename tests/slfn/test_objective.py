@@ -14,7 +14,7 @@ from shallownets.slfn.objective import Objective
 
 @settings(derandomize=True, deadline=None, max_examples=60)
 @given(
-    rows=st.integers(1, 60) | st.just(4500),
+    rows=st.integers(1, 60) | st.just(9000),
     features=st.integers(1, 6),
     units=st.integers(1, 20),
     ridge=st.sampled_from([1e-10, 1e-3, 1.0]),
@@ -51,7 +51,7 @@ def test_gradient_at_an_earlier_point_is_not_stale():
 
 @pytest.mark.parametrize("ridge", [0, 0.1])
 def test_whole_sample_weights_repeat_rows(ridge):
-    X, T, W = plain.problem(rows=5000)
+    X, T, W = plain.problem(rows=9000)
     counts = np.arange(len(X)) % 3
     weighted = Objective(X, T, ridge, sample_weight=counts).value_and_gradient(W)
     repeated = Objective(X.repeat(counts, 0), T.repeat(counts, 0), ridge).value_and_gradient(W)
@@ -61,7 +61,7 @@ def test_whole_sample_weights_repeat_rows(ridge):
 
 @pytest.mark.parametrize("kind", [scipy.sparse.csr_array, scipy.sparse.csc_matrix, np.asfortranarray])
 def test_storage_of_the_inputs_does_not_matter(kind):
-    X, T, W = plain.problem(rows=5000)
+    X, T, W = plain.problem(rows=9000)
     X[X < 0] = 0
     gradient = Objective(kind(X), T, 0.1).value_and_gradient(W)[1]
     assert_allclose(gradient, plain.gradient(X, T, W, 0.1), atol=1e-7)
@@ -69,7 +69,7 @@ def test_storage_of_the_inputs_does_not_matter(kind):
 
 @pytest.mark.parametrize(("dtype", "tolerance"), [(np.float32, 1e-6), (np.float64, 1e-12)])
 def test_moments_are_the_products_of_hidden_outputs_targets_and_ones(dtype, tolerance):
-    X, T, W = plain.problem(rows=5000)
+    X, T, W = plain.problem(rows=9000)
     weights = np.linspace(0, 2, len(X))
     A = plain.with_ones(np.hstack([plain.hidden(X, W), T]))
     moments = Objective(X, T, sample_weight=weights).moments(W, dtype)
@@ -79,7 +79,7 @@ def test_moments_are_the_products_of_hidden_outputs_targets_and_ones(dtype, tole
 @pytest.mark.parametrize("ridge", [1e-3, 1e-6, 1e-10])
 @pytest.mark.parametrize("features", [1, 2, 20])
 def test_float32_is_accurate_however_ill_conditioned_the_units_are(features, ridge):
-    X, T, W = plain.problem(rows=5000, features=features, units=60, dtype=np.float32)
+    X, T, W = plain.problem(rows=9000, features=features, units=60, dtype=np.float32)
     point = Objective(X, T, ridge).at(W)
     assert point.output_weights.dtype == np.float32
     assert point.loss == pytest.approx(plain.solution(X, T, W, ridge)[1], rel=1e-3)

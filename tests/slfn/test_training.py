@@ -130,7 +130,7 @@ def test_threads_change_neither_the_result_nor_the_blas_limit():
 
 
 @pytest.mark.parametrize("activation", plain.FUNCTIONS)
-@pytest.mark.parametrize("rows", [1, 5000])
+@pytest.mark.parametrize("rows", [1, 9000])
 def test_predict_matches_the_equations(activation, rows):
     X, _, W = plain.problem(rows)
     U = np.arange(24.0).reshape(8, 3)

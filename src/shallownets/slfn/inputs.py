@@ -1,11 +1,17 @@
 """The inputs X, cut into blocks of rows, and their two products with X̃ = [X 1]."""
 
+from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 BLOCK_ROWS = 2048
+
+# glibc hands freed memory back to the system once it exceeds twice the largest array freed so far. Each
+# block's temporary arrays would then be faulted in afresh, at half as much time again. This raises that mark.
+np.empty(30 * 2**20, np.uint8)
 
 
 def as_inputs(X: Any) -> Any:
@@ -96,10 +102,15 @@ def skips_zeros(X: Any) -> bool:
     return X.nnz > 0.05 * rows * features
 
 
-def row_blocks(X: Any, reused: bool = False) -> list[Block]:
-    """Equal blocks of `as_inputs(X)`. `reused` says that each will be multiplied many times."""
-    count = -(-X.shape[0] // BLOCK_ROWS)
-    slices = [slice(*pair) for pair in pairwise(X.shape[0] * index // count for index in range(count + 1))]
+def row_blocks(X: Any, reused: bool = False, units: int = 128) -> list[Block]:
+    """Equal blocks of `as_inputs(X)`, to be multiplied by about `units` columns, many times if `reused`."""
+    kind: Callable[[Any, slice], Block] = Block
     if skips_zeros(X):
-        return [ZeroSkippingBlock(X, rows, reused) for rows in slices]
-    return [Block(X, rows) for rows in slices]
+        kind, size = partial(ZeroSkippingBlock, reused=reused), BLOCK_ROWS
+    else:
+        # Few units need more rows to outweigh Python's overhead. A block's share of the gradient,
+        # (d + 1, L), should cost no more to add up than its H.
+        size = max(BLOCK_ROWS * 128 // min(max(units, 32), 128), X.shape[1])
+    count = -(-X.shape[0] // size)
+    edges = [X.shape[0] * index // count for index in range(count + 1)]
+    return [kind(X, slice(*pair)) for pair in pairwise(edges)]

@@ -22,4 +22,4 @@ def predict(
     def outputs(block: Block) -> np.ndarray:
         return apply(block.times(W)) @ U
 
-    return np.concatenate(list(ordered_map(outputs, row_blocks(X))))
+    return np.concatenate(list(ordered_map(outputs, row_blocks(X, units=len(U)))))

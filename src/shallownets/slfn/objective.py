@@ -1,6 +1,6 @@
 """Variable projection: the training error as a function of the hidden weights alone."""
 
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -47,7 +47,7 @@ class Objective:
             if require_finite("sample_weight", column).min() < 0:
                 raise ValueError("sample_weight must not be negative")
             self._roots = np.sqrt(column)
-        self._blocks = row_blocks(X, reused=gradients)
+        self._blocks = cache(partial(row_blocks, X, gradients))  # By the number of units.
         self._keep = gradients
         self._hidden: dict[Block, tuple[np.ndarray, np.ndarray]] = {}  # The latest weights, and their H.
 
@@ -58,8 +58,7 @@ class Objective:
     def _rows(self, W: np.ndarray, block: Block) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
         latest, H = self._hidden.get(block, (None, None))
         if H is None or latest is not W:
-            spare = H if H is not None and H.shape[1] == W.shape[1] else None
-            H = self.activation.apply(block.times(W, out=spare))
+            H = self.activation.apply(block.times(W, out=H))
             if self._keep:
                 self._hidden[block] = W, H
         return H, self.T[block.rows], None if self._roots is None else self._roots[block.rows]
@@ -67,15 +66,16 @@ class Objective:
     @np.errstate(over="ignore", invalid="ignore")
     def moments(self, weights: np.ndarray, dtype: Any = np.float64) -> Moments:
         """HᵀH, HᵀT, TᵀT and the column sums, with each block's product formed in `dtype`."""
+        W = self._own(weights)
         with one_blas_thread():
-            return accumulate(partial(self._rows, self._own(weights)), self._blocks, dtype)
+            return accumulate(partial(self._rows, W), self._blocks(W.shape[1]), dtype)
 
     @np.errstate(over="ignore", invalid="ignore")
     def at(self, weights: np.ndarray) -> Point:
         """Solve for the output weights. The loss is NaN if the weights are so large that H is not finite."""
         W = self._own(weights)
         with one_blas_thread():
-            U, loss = solve(partial(self._rows, W), self._blocks, W.shape[1], self.ridge, W.dtype)
+            U, loss = solve(partial(self._rows, W), self._blocks(W.shape[1]), W.shape[1], self.ridge, W.dtype)
         return Point(W, np.ascontiguousarray(U, dtype=W.dtype), loss)
 
     @np.errstate(over="ignore", invalid="ignore")
@@ -90,7 +90,7 @@ class Objective:
             delta *= self.activation.slope(H)
             return block.transposed_times(delta)
 
-        return 2 * sum(ordered_map(share, self._blocks), start=np.zeros_like(point.weights))
+        return 2 * sum(ordered_map(share, self._blocks(len(U))), start=np.zeros_like(point.weights))
 
     def value_and_gradient(self, weights: np.ndarray) -> tuple[float, np.ndarray]:
         point = self.at(weights)
