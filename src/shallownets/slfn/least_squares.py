@@ -110,7 +110,8 @@ def _by_qr(rows: Rows, blocks: Sequence[Block], units: int, ridge: float, eps: f
     if not np.isfinite(R).all():
         return Solution(np.full((units, T.shape[1]), np.nan), np.nan)
     left, singular, right = np.linalg.svd(H, full_matrices=False)
-    kept = singular > 4 * eps * singular[0]  # The rest is the rounding of H.
+    # Anything smaller is the rounding of H, or of the decomposition.
+    kept = singular > max(2 * eps * np.linalg.norm(H, axis=0).max(), 1e-15 * singular[0])
     gains = singular[kept] / (singular[kept] ** 2 + ridge)
     U = right[kept].T @ (gains[:, None] * (left[:, kept].T @ T))
     return Solution(U, float(np.square(H @ U - T).sum() + ridge * np.square(U).sum()))
