@@ -14,16 +14,23 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks import machine, report, suites
-from benchmarks.cases import MNIST_VARIABLE
+from benchmarks.cases import MNIST_DIR_VARIABLE, MNIST_VARIABLE
 from benchmarks.harness import ROOT, measure
 
 SUITES = [module.name for module in pkgutil.iter_modules(suites.__path__)]
+USUAL = [name for name in SUITES if name != "reproduction"]
 
 
 def parse_arguments():
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     add = parser.add_argument
-    add("--suite", nargs="+", choices=SUITES, default=SUITES, help="the suites to run (default: all)")
+    add(
+        "--suite",
+        nargs="+",
+        choices=SUITES,
+        default=USUAL,
+        help="by default, all but the slow `reproduction`",
+    )
     add("--match", default="", help="only the cases whose name holds this text")
     add("--mnist-dir", type=Path, help="a folder with MNIST's four files; without it, its cases are skipped")
     add("--peers", type=Path, help="the peers' virtual environment; without it, they are skipped")
@@ -61,6 +68,7 @@ def main():
             from shallownets.datasets import mnist
 
             os.environ[MNIST_VARIABLE] = str(Path(folder, "mnist.npz"))
+            os.environ[MNIST_DIR_VARIABLE] = str(arguments.mnist_dir.absolute())
             np.savez(os.environ[MNIST_VARIABLE], *mnist.read(arguments.mnist_dir))
         for name in arguments.suite:
             suite = run_suite(name, arguments, peers_python)

@@ -7,7 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+# Environment variables that tell a contender where MNIST is: as arrays, and as its four files.
 MNIST_VARIABLE = "BENCHMARK_MNIST"
+MNIST_DIR_VARIABLE = "BENCHMARK_MNIST_DIR"
 
 
 @dataclass(frozen=True)

@@ -45,10 +45,11 @@ def _verdict(record):
     """The goal in words, and whether it was met."""
     goals = [record["goal"]] if record["goal"] else []
     checks = [run["met"] for run in next(iter(record["runs"].values())) if "met" in run]
-    if record["speedup"]:
-        goals.insert(0, f"{_number(record['speedup'])}×")
+    if speedup := record["speedup"]:
+        pace = f"{_number(speedup)}× as fast" if speedup > 1 else f"at most {_number(1 / speedup)}× the time"
+        goals.insert(0, "no slower" if speedup == 1 else pace)
         if rival := _rival(record):
-            checks.append(median(rival[2]) / median(rival[0]) >= record["speedup"])
+            checks.append(median(rival[2]) / median(rival[0]) >= speedup)
     if not (goals and checks and all(record["runs"].values())):
         return ", ".join(goals)
     return f"{', '.join(goals)}: {'met' if all(checks) else '**missed**'}"

@@ -15,6 +15,14 @@ def timed(run, repeat, loops):
     return (perf_counter() - began) / loops, facts
 
 
+def peak_bytes():
+    """The largest resident size of this process, or of any that it has run."""
+    largest = max(
+        resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
+    )
+    return largest * (1 if sys.platform == "darwin" else 1024)
+
+
 def serve(module, function, arguments, warm_up):
     answers = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)  # Whatever a library prints must not be taken for an answer.
@@ -27,7 +35,7 @@ def serve(module, function, arguments, warm_up):
     print("{}", file=answers)
     for line in sys.stdin:
         seconds, facts = timed(run, int(line), loops)
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+        peak = peak_bytes()
         facts = facts() if callable(facts) else facts or {}
         answer = {"seconds": seconds, "peak_bytes": peak, **facts}
         print(json.dumps(answer, default=lambda number: number.item()), file=answers)

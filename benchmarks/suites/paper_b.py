@@ -9,6 +9,7 @@ from scipy.special import expit
 
 from benchmarks.cases import Case, Contender, mnist
 from benchmarks.harness import ROOT
+from benchmarks.worker import peak_bytes
 
 TITLE = "Paper B's solvers on MNIST"
 RIDGE = 1e-3
@@ -35,7 +36,7 @@ def ours(units, method, iterations=ITERATIONS, per_iteration=False):
     def run(repeat):
         fit = slfn.train(X, T, weights, method, iterations, RIDGE, step=1e-3)
         if per_iteration:  # The set-up and the first solve are shared among the iterations.
-            return {"seconds": fit.seconds[-1] / (len(fit.loss) - 1)}
+            return {"seconds": fit.seconds[-1] / (len(fit.loss) - 1), "met": peak_bytes() < 2e9}
         return score(partial(slfn.predict, weights=fit.weights, output_weights=fit.output_weights))
 
     return run
@@ -133,7 +134,12 @@ def cases(smoke):
             Contender("dense floor", dense_floor, {"units": units}),
         ]
         yield case(
-            f"{method.upper()} iteration, {units} units", sides, speedup, repeats=repeats, warm_up=False
+            f"{method.upper()} iteration, {units} units",
+            sides,
+            speedup,
+            "under 2 GB",
+            repeats=repeats,
+            warm_up=False,
         )
     for units, threads in [(64, (1, 2)), (256, (1,))]:
         sides = [us("`train`", units, "cg"), Contender("PyTorch", with_pytorch, {"units": units}, peer=True)]

@@ -1,0 +1,63 @@
+"""What a new process waits for: imports, compilation and the command line."""
+
+import os
+import subprocess
+import sys
+from functools import partial
+from tempfile import TemporaryDirectory
+
+from benchmarks.cases import Case, Contender
+
+TITLE = "Start-up, in a new process"
+SLFN = (
+    "import numpy as np; from shallownets import slfn; X = np.eye({rows}, 784, dtype='float32');"
+    "slfn.train(X, X[:, :10], np.random.default_rng(0).random((785, 16)), iterations=1)"
+)
+PISIGMA = (
+    "import numpy as np; from shallownets import pisigma; X = np.eye(3);"
+    "pisigma.train_online(X, X[0], X, penalty='l2', lam=1e-4, eta=4e-4, epochs=1, tol=0)"
+)
+FIT = (
+    "import numpy as np, shallownets; X = np.random.default_rng(0).random((100, 3));"
+    "shallownets.{}().fit(X, X[:, 0] * X[:, 1])"
+)
+
+
+def python(code, empty_cache=False):
+    def run(repeat):
+        with TemporaryDirectory() as cache:
+            environment = os.environ | ({"NUMBA_CACHE_DIR": cache} if empty_cache else {})
+            subprocess.run(
+                [sys.executable, "-c", code], env=environment, check=True, stdout=subprocess.DEVNULL
+            )
+
+    if not empty_cache:
+        run(0)
+    return run
+
+
+def cases(smoke):
+    case = partial(Case, warm_up=False)
+
+    def side(label, code, **arguments):
+        return Contender(label, python, {"code": code, **arguments})
+
+    yield case("`import shallownets`", [side("ours", "import shallownets")])
+    if smoke:
+        return
+    yield case(
+        "Import the solvers", [side("`slfn`", "import shallownets.slfn"), side("NumPy alone", "import numpy")]
+    )
+    theirs = side("`MLPRegressor`", "from sklearn.neural_network import MLPRegressor")
+    ours = side("`SLFNRegressor`", "from shallownets import SLFNRegressor")
+    yield case("Import an estimator", [ours, theirs], repeats=3)
+    yield case("`shallownets --help`", [side("ours", "from shallownets.cli import main; main(['--help'])")])
+    for name, code in {
+        "`slfn.train`, 100 rows": SLFN.format(rows=100),
+        "`slfn.train`, 6000 sparse rows": SLFN.format(rows=6000),
+        "`pisigma.train_online`": PISIGMA,
+        "`SLFNRegressor.fit`": FIT.format("SLFNRegressor"),
+        "`PiSigmaRegressor.fit`": FIT.format("PiSigmaRegressor"),
+    }.items():
+        sides = [side("cached", code), side("first ever call", code, empty_cache=True)]
+        yield case(f"Import and call {name}", sides, repeats=2)
