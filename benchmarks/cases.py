@@ -41,6 +41,7 @@ class Case:
     repeats: int = 5
     warm_up: bool = True  # One untimed run first. Work that takes under 10 ms is then timed in a loop.
     needs_mnist: bool = False
+    plotted: bool = True  # False where the others are not rivals, such as ourselves on fewer rows.
 
 
 def mnist():

@@ -86,8 +86,9 @@ def markdown(suites):
 def plot(suites, path):
     """One dot a case on one thread: the fastest other contender's time over ours, with the extremes."""
     from matplotlib.figure import Figure
+    from matplotlib.ticker import LogLocator
 
-    records = [each for suite in suites for each in suite["records"] if each["threads"] == 1 and _rival(each)]
+    records = [each for suite in suites for each in suite["records"] if each["plotted"] and _rival(each)]
     figure = Figure(figsize=(10, 1.2 + 0.21 * len(records)), layout="constrained")
     axes = figure.add_subplot(xscale="log", xlabel="Its time ÷ ours (a bar marks the goal)")
     labels = []
@@ -103,6 +104,8 @@ def plot(suites, path):
     axes.axvline(1, color="grey", linewidth=1)
     axes.set_yticks(range(len(labels)), labels, fontsize=8)
     axes.set_ylim(len(labels), -1)
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axes.xaxis.set_minor_formatter("")
     axes.xaxis.set_major_formatter("{x:g}×")
     axes.grid(alpha=0.25)
     figure.savefig(path, dpi=110)

@@ -151,4 +151,4 @@ def cases(smoke):
         yield case(f"ELM, {units} units", sides, speedup, threads=(1, 2))
     large = {"units": 512, "method": "cg", "iterations": 5}
     sides = [Contender("two threads", ours, large, threads=2), Contender("one thread", ours, large)]
-    yield case("CG, 5 iterations, 512 units", sides, 1.7, repeats=3, warm_up=False)
+    yield case("CG, 5 iterations, 512 units", sides, 1.7, repeats=3, warm_up=False, plotted=False)

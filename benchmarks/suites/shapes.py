@@ -88,4 +88,4 @@ def cases(smoke):
         shape = {"method": method, "features": 50, "units": 64, "dtype": "float32"}
         sides = [Contender(f"{rows:,} rows", with_memory, {"rows": rows, **shape}) for rows in (10**6, 10**5)]
         goal = "memory at most twice the data and H"
-        yield Case(f"{method.upper()}, ten times the rows", sides, 1 / 11, goal, warm_up=False)
+        yield Case(f"{method.upper()}, ten times the rows", sides, 1 / 11, goal, warm_up=False, plotted=False)

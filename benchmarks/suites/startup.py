@@ -37,7 +37,7 @@ def python(code, empty_cache=False):
 
 
 def cases(smoke):
-    case = partial(Case, warm_up=False)
+    case = partial(Case, warm_up=False, plotted=False)
 
     def side(label, code, **arguments):
         return Contender(label, python, {"code": code, **arguments})
@@ -50,7 +50,7 @@ def cases(smoke):
     )
     theirs = side("`MLPRegressor`", "from sklearn.neural_network import MLPRegressor")
     ours = side("`SLFNRegressor`", "from shallownets import SLFNRegressor")
-    yield case("Import an estimator", [ours, theirs], repeats=3)
+    yield case("Import an estimator", [ours, theirs], repeats=3, plotted=True)
     yield case("`shallownets --help`", [side("ours", "from shallownets.cli import main; main(['--help'])")])
     for name, code in {
         "`slfn.train`, 100 rows": SLFN.format(rows=100),

@@ -72,8 +72,20 @@ def _probe(units: int) -> np.ndarray:
     return np.sqrt(2) * np.cos(np.arange(units) ** 2)
 
 
-def _by_normal_equations(moments: Moments, units: int, ridge: float, eps: float) -> Solution | None:
+def _squared_error(rows: Rows, blocks: Sequence[Block], U: np.ndarray) -> float:
+    def share(block: Block) -> float:
+        H, T, roots = rows(block)
+        residual = H @ U - T
+        return float(np.square(residual if roots is None else residual * roots).sum(dtype=np.float64))
+
+    return sum(ordered_map(share, blocks))
+
+
+def _by_normal_equations(
+    rows: Rows, blocks: Sequence[Block], units: int, ridge: float, eps: float, precision: Any
+) -> Solution | None:
     """None unless the output weights keep a third, and the loss two thirds, of the digits of `eps`."""
+    moments = accumulate(rows, blocks, precision)
     gram, cross = moments.products[:units, :units].copy(), moments.products[:units, units:-1]
     gram.flat[:: units + 1] += ridge
     noise, target_noise = moments.noise[:units], moments.noise[units:-1]
@@ -82,12 +94,16 @@ def _by_normal_equations(moments: Moments, units: int, ridge: float, eps: float)
     except np.linalg.LinAlgError:
         return None
     U = solved[:, :-1]
-    loss = moments.products.diagonal()[units:-1].sum() - np.vdot(U, cross)
     weights_error = np.linalg.norm(noise * solved[:, -1])
+    if not weights_error <= eps ** (1 / 3):
+        return None
+    loss = moments.products.diagonal()[units:-1].sum() - np.vdot(U, cross)
     loss_error = np.square(noise[:, None] * U).sum() + np.square(target_noise).sum()
-    if weights_error <= eps ** (1 / 3) and loss_error <= eps ** (2 / 3) * loss:
-        return Solution(U, float(loss))
-    return None
+    if loss_error > eps ** (2 / 3) * loss:
+        # A close fit's loss cancels away in that difference. The residuals give it to second order.
+        loss = _squared_error(rows, blocks, U.astype(precision)) + ridge * np.square(U).sum()
+        loss_error *= weights_error
+    return Solution(U, float(loss)) if loss_error <= eps ** (2 / 3) * loss else None
 
 
 def _triangle(A: np.ndarray) -> Any:
@@ -122,6 +138,6 @@ def solve(rows: Rows, blocks: Sequence[Block], units: int, ridge: float, dtype: 
     eps = float(np.finfo(dtype).eps)
     if ridge > 0:
         for precision in [np.float32, np.float64] if dtype == np.float32 else [np.float64]:
-            if solution := _by_normal_equations(accumulate(rows, blocks, precision), units, ridge, eps):
+            if solution := _by_normal_equations(rows, blocks, units, ridge, eps, precision):
                 return solution
     return _by_qr(rows, blocks, units, ridge, eps)
