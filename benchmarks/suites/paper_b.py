@@ -94,15 +94,16 @@ def with_pytorch(units):
     from shallownets.slfn.objective import Point
 
     X, T, weights, score = problem(units)
-    X, T = torch.from_numpy(X), torch.from_numpy(T)
+    # On AMD processors, oneDNN's products and NumPy's HᵀH are twice as fast as PyTorch's default, MKL.
+    X, T = torch.from_numpy(X).to_mkldnn(), torch.from_numpy(T)
 
     class Objective:
         def at(self, weights):
             self.W = torch.from_numpy(weights).requires_grad_()
-            H = torch.addmm(self.W[-1], X, self.W[:-1]).sigmoid_()
-            with torch.no_grad():  # U is optimal, so autograd need not go through the solve.
-                gram = (H.T @ H).double() + RIDGE * torch.eye(units)
-                U = torch.linalg.solve(gram, (H.T @ T).double()).float()
+            H = torch.nn.functional.linear(X, self.W[:-1].T.contiguous(), self.W[-1]).to_dense().sigmoid_()
+            hidden = H.detach().numpy()  # U is optimal, so autograd need not go through the solve.
+            U = np.linalg.solve(hidden.T @ hidden + RIDGE * np.eye(units), hidden.T @ T.numpy())
+            U = torch.from_numpy(U).float()
             self.loss = (H @ U - T).square().sum() + RIDGE * U.square().sum()
             return Point(weights, U.numpy(), self.loss.item())
 

@@ -7,13 +7,13 @@ Three rows of the result stay in registers, and a column of the sparse factor th
 from typing import Any, NamedTuple
 
 import numpy as np
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import extending, types
-from numba.core import cgutils
+from numba.core import cgutils, codegen
 
 from shallownets.jit import compiled
 
-PANEL_BYTES = 256 if binding.get_host_cpu_features().get("avx512f") else 128  # Four x86 vector registers.
+PANEL_BYTES = 256 if "+avx512f" in codegen.get_host_cpu_features() else 128  # Four x86 vector registers.
 CACHE_LINE = 64
 LOOK_AHEAD = 128  # Entries to prefetch: the hardware alone leaves the first panel waiting for memory.
 
