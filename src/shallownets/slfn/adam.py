@@ -17,13 +17,13 @@ from shallownets.slfn.model import (
     random_layer,
     typical_norm,
 )
+from shallownets.slfn.noise import InputNoise
 from shallownets.slfn.threads import one_blas_thread
 
 ROUND = 32  # steps that a replica takes on its own; also the fewest in an iteration
 LARGE = 20_000  # rows from which two replicas share the work
-NOISE_TABLE = 2**15  # a row's noise is a slice of a table this long, which costs nothing to draw
 
-# Steps a state (4, P) through batches (steps, B) at rates (steps,), and returns the summed loss.
+# Steps a state (4, P) through batches (steps, B) at rates (steps,) with noise offsets, and returns the loss.
 Stepper = Callable[[np.ndarray, np.ndarray, np.ndarray, np.ndarray], float]
 
 
@@ -41,19 +41,21 @@ def adam(problem: Problem, settings: Settings, rng: np.random.Generator) -> Iter
     steps = max(ROUND, ceil(n_rows / size / replicas))
     wanted = settings.effort * (40 if dense else 12) * np.sqrt(max(n_rows, 100)) / replicas
     iterations = settings.max_iter or max(2, round(wanted / steps))
-    peak = settings.learning_rate or 0.02
+    # Wider networks and longer runs both get further with smaller steps.
+    peak = settings.learning_rate or min(0.02, 12 / np.sqrt(settings.n_hidden * iterations * steps))
     rates = _rates(iterations * steps, peak).reshape(iterations, steps)
 
     start = _starting_network(problem, settings, rng)
     states = np.zeros((replicas, 4, start.hidden.size + start.output.size), np.float32)
     states[:, 0] = np.concatenate([start.hidden.ravel(), start.output[:-1].T.ravel(), start.output[-1]])
-    stepper = _stepper(problem, settings, size, rng)
+    noise = InputNoise(problem, settings.noise, rng)
+    stepper = _stepper(problem, settings, size, noise.table)
     shuffled = _shuffled_rows(n_rows, (replicas, steps, size), rng)
     losses = [mean_loss(start.output[-1:], problem)]
     network = start
     with one_blas_thread() as threads, ThreadPoolExecutor(1) as second_thread:
         for own_rates, batches in zip(rates, shuffled, strict=False):
-            offsets = rng.integers(NOISE_TABLE, size=batches.shape) if settings.noise else 0 * batches
+            offsets = noise.offsets(batches)
             loss = 0.0
             for first in range(0, steps, ROUND if replicas > 1 else steps):
                 part = slice(first, first + ROUND) if replicas > 1 else slice(None)
@@ -87,9 +89,10 @@ def _rates(steps: int, peak: float) -> np.ndarray:
 
 
 def _starting_network(problem: Problem, settings: Settings, rng: np.random.Generator) -> Network:
-    units = settings.n_hidden
-    hidden = random_layer(problem.X.shape[1], np.ones(units), typical_norm(problem.X), rng)
-    hidden[-1] *= 0.3
+    units, inputs = settings.n_hidden, problem.X.shape[1]
+    # With few inputs, units can differ only by being steep and in different places.
+    hidden = random_layer(inputs, np.full(units, max(1, 4 / inputs)), typical_norm(problem.X), rng)
+    hidden[-1] *= 0.3 + 1 / inputs
     output = rng.standard_normal((units, problem.T.shape[1])) * (0.5 / np.sqrt(units))
     return Network(hidden, np.vstack([output, constant_outputs(problem)]), settings.activation)
 
@@ -108,13 +111,13 @@ def _shuffled_rows(n_rows: int, shape: tuple[int, ...], rng: np.random.Generator
     waiting = np.empty(0, np.int64)
     while True:
         if len(waiting) < count:
-            passes = np.tile(np.arange(n_rows), (ceil((count - len(waiting)) / n_rows), 1))
+            passes = np.tile(np.arange(n_rows), (ceil(max(count - len(waiting), 8192) / n_rows), 1))
             waiting = np.append(waiting, rng.permuted(passes, axis=1, out=passes))
         yield waiting[:count].reshape(shape)
         waiting = waiting[count:]
 
 
-def _stepper(problem: Problem, settings: Settings, size: int, rng: np.random.Generator) -> Stepper:
+def _stepper(problem: Problem, settings: Settings, size: int, noise: np.ndarray) -> Stepper:
     # Every argument has one type and layout, so that each kernel is compiled once.
     def floats(values: np.ndarray) -> np.ndarray:
         return np.require(values, np.float32, ["C", "W"])
@@ -128,9 +131,7 @@ def _stepper(problem: Problem, settings: Settings, size: int, rng: np.random.Gen
     )
     penalty = np.float32(settings.alpha / weights.sum())
     if isinstance(X, np.ndarray):
-        X, noise = floats(X), np.zeros(X.shape[1], np.float32)
-        if settings.noise:
-            noise = floats(settings.noise * rng.standard_normal(NOISE_TABLE + X.shape[1]))
+        X = floats(X)
         return lambda state, batches, rates, offsets: adam_kernel.dense_steps(
             state, X, *shared, batches, rates, penalty, noise, offsets
         )

@@ -143,7 +143,10 @@ def dense_steps(
     noise: Array,
     offsets: Array,
 ) -> float:
-    """A step for each row of `batches` (steps, B), which lists rows of X (N, d). Returns the total loss."""
+    """A step for each row of `batches` (steps, B), which lists rows of X (N, d). Returns the total loss.
+
+    Each row has two slices of `noise` added to it, which start at its `offsets` (steps, B, 2).
+    """
     size, inputs = batches.shape[1], X.shape[1]
     units = (state.shape[1] - T.shape[1]) // (inputs + 1 + T.shape[1])
     biases, end = inputs * units, (inputs + 1) * units
@@ -153,9 +156,10 @@ def dense_steps(
     loss = 0.0
     for step in range(len(batches)):
         for i in range(size):
-            clean, jitter, noisy = X[batches[step, i]], noise[offsets[step, i] :], batch[i]
+            clean, noisy = X[batches[step, i]], batch[i]
+            first, second = noise[offsets[step, i, 0] :], noise[offsets[step, i, 1] :]
             for j in range(inputs):
-                noisy[j] = clean[j] + jitter[j]
+                noisy[j] = clean[j] + first[j] + second[j]
             noisy[inputs] = ONE
         np.dot(batch, W, Z)
         loss += _train_output_layer(

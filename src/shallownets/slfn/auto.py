@@ -10,10 +10,10 @@ from shallownets.slfn.threads import one_blas_thread
 from shallownets.slfn.validation import Trial, Validator
 from shallownets.slfn.whitening import Bases
 
-NOISE = 0.4  # on the reduced view, whose components have a variance of about 1
+NOISE = 0.32  # on the reduced view, whose components have a variance of about 1
 MANY_ROWS = 10_000
 HELD_OUT_ROWS = 5000
-GOOD_ENOUGH = 0.15  # of the loss of guessing the priors
+GOOD_ENOUGH, UNEXPLAINED = 0.15, 0.3  # of the loss of guessing the priors
 NEARLY_EXACT, EXACT = 5e-3, 1e-11  # of the targets' variance
 LM_BUDGET = 2.5e8  # multiplications an iteration
 LEAST_ALPHA, MOST_ALPHA = 1e-14, 1e4
@@ -54,7 +54,7 @@ def fit(problem: Problem, bases: Bases, request: Request, seed: int) -> Outcome:
     if solver == "adam" and problem.groups and n_rows >= MANY_ROWS and bases.offers("reduced"):
         # Many rows of redundant columns, such as images: the cheapest view usually serves, unsearched.
         validator = Validator(problem, bases, n_rows // 1000, 1, seed, request.verbose)
-        trial = validator.trial(_with_noise(start, request))
+        trial = validator.trial(replace(start, **_noisy(request)))
         if trial.loss < GOOD_ENOUGH:
             return _finish(validator, trial, request)
 
@@ -74,16 +74,13 @@ def fit(problem: Problem, bases: Bases, request: Request, seed: int) -> Outcome:
     return _finish(validator, trial, request)
 
 
-def _with_noise(settings: Settings, request: Request) -> Settings:
-    """Noise on the reduced view, which does most of the penalty's work."""
-    return replace(
-        settings, basis="reduced", noise=NOISE, alpha=0.3 if request.alpha is None else request.alpha
-    )
+def _noisy(request: Request) -> dict[str, Any]:
+    return {"basis": "reduced", "noise": NOISE, "alpha": 1.0 if request.alpha is None else request.alpha}
 
 
 def _better(validator: Validator, best: Trial, margin: float = 0.01, **changes: Any) -> Trial:
     """The trial of these changes to the best settings, if it lowers the loss by the margin; else `best`."""
-    trial = validator.trial(replace(best.settings, **changes))
+    trial = validator.trial(replace(best.settings, **changes), best, margin)
     return trial if trial.loss < (1 - margin) * best.loss else best
 
 
@@ -101,14 +98,20 @@ def _search(validator: Validator, start: Settings, request: Request) -> Trial:
     if open_activation:
         best = _better(validator, best, 0.01 if second == "tanh" else 0.1, activation=second)
     if adam and bases.offers("reduced"):
-        noisy = validator.trial(_with_noise(replace(best.settings, activation=start.activation), request))
-        best = min(best, noisy, key=lambda trial: trial.loss)
-    # Where the penalty is not what holds the fit back, the length of training may be.
-    while adam and request.max_iter is None and best.settings.effort < 16 and best.settings.alpha < 1:
-        longer = _better(validator, best, 0.1, effort=4 * best.settings.effort)
-        if longer is best or longer.loss < NEARLY_EXACT:
-            return longer
-        best = longer
+        best = _better(validator, best, 0, **_noisy(request), activation=start.activation)
+    return _best_effort(validator, best, request) if adam and request.max_iter is None else best
+
+
+def _best_effort(validator: Validator, best: Trial, request: Request) -> Trial:
+    """Train for longer while that pays."""
+    alpha, first = best.settings.alpha, best
+    if alpha <= 1 and not best.settings.noise:
+        best = _better(validator, best, 0.05, effort=4)
+    if best is first and best.loss > UNEXPLAINED and request.alpha is None:
+        # To a short run, an intricate target looks like noise, and draws a heavy penalty.
+        best = _better(validator, best, 0.05, effort=4, alpha=0.02, activation=request.activation or "relu")
+    if best.loss < 0.9 * first.loss and best.loss > NEARLY_EXACT:
+        best = _better(validator, best, 0.05, effort=16)
     return best
 
 
@@ -145,7 +148,7 @@ def _refine(validator: Validator, best: Trial, request: Request) -> Trial:
     alpha = max(best.loss / 100, LEAST_ALPHA) if request.alpha is None else request.alpha
     activation = request.activation or "tanh"
     trial = _better(
-        validator, best, 0.5, solver="lm", activation=activation, alpha=alpha, effort=1, noise=0.0
+        validator, best, 0.1, solver="lm", activation=activation, alpha=alpha, effort=1, noise=0.0
     )
     return trial if trial is best or request.alpha is not None else _best_alpha(validator, trial, (1 / 64,))
 

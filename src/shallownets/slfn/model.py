@@ -64,15 +64,15 @@ def typical_norm(X: Matrix) -> float:
 
 
 def row_losses(outputs: np.ndarray, T: np.ndarray, groups: tuple[int, ...]) -> np.ndarray:
-    """(N,) from outputs (N, k): the cross-entropy of logits, or with no groups half the squared error."""
+    """(..., N) from outputs (..., N, k): logits' cross-entropy, or with no groups half the squared error."""
     if not groups:
-        return np.square(outputs - T).sum(axis=1) / 2
-    losses = -(outputs * T).sum(axis=1)
+        return np.square(outputs - T).sum(axis=-1) / 2
+    losses = -(outputs * T).sum(axis=-1)
     for columns in group_slices(groups):
-        logits = outputs[:, columns]
-        lone = logits.shape[1] == 1  # A lone column is a softmax against a logit of zero.
-        top = np.maximum(logits[:, 0], 0) if lone else logits.max(axis=1)
-        losses += top + np.log(np.exp(logits - top[:, None]).sum(axis=1) + (np.exp(-top) if lone else 0))
+        logits = outputs[..., columns]
+        lone = logits.shape[-1] == 1  # A lone column is a softmax against a logit of zero.
+        top = np.maximum(logits[..., 0], 0) if lone else logits.max(axis=-1)
+        losses += top + np.log(np.exp(logits - top[..., None]).sum(axis=-1) + (np.exp(-top) if lone else 0))
     return losses
 
 

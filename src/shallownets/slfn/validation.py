@@ -1,4 +1,4 @@
-"""Try settings on held-out rows, and remember the best."""
+"""Try settings on held-out rows."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -23,6 +23,7 @@ class Trial(NamedTuple):
     settings: Settings
     loss: float
     tempering: float
+    standings: list[float]  # the summed loss after each fold
     outputs: np.ndarray
     run: Run
 
@@ -40,8 +41,7 @@ class Validator:
         rows = np.concatenate([np.flatnonzero(fold) for fold in self.folds])
         weights = np.concatenate([fold[fold > 0] for fold in self.folds])
         self.held_out = replace(problem, X=None, T=problem.T[rows], weights=weights)
-        self._null_loss = mean_loss(constant_outputs(problem)[None], self.held_out) + 1e-300
-        self.trials: dict[Settings, Trial] = {}
+        self._null_loss = mean_loss(constant_outputs(problem)[None], self.held_out) * weights.sum() + 1e-300
 
     def view(self, settings: Settings) -> Problem:
         return replace(self.problem, X=self.bases.inputs(settings.basis))
@@ -55,24 +55,25 @@ class Validator:
         described = f"{settings.solver}, {settings.activation}, {settings.basis}, alpha={settings.alpha:.2g}"
         return f"{stage} {described}" if self.verbose else ""
 
-    def trial(self, settings: Settings) -> Trial:
-        if settings not in self.trials:
-            self.trials[settings] = self._try(settings)
-        return self.trials[settings]
-
     @np.errstate(over="ignore", invalid="ignore")
-    def _try(self, settings: Settings) -> Trial:
-        runs, parts = [], []
-        for fold in self.folds:
-            training, held_out = self.split(settings, fold)
-            runs.append(run(training, settings, self.seed, label=self.label(settings, "trying")))
-            parts.append(runs[-1].network.outputs(held_out.X))
-        outputs, rows = np.concatenate(parts).astype(np.float64), self.held_out
-        factors = TEMPERINGS if rows.groups else np.ones(1)
-        each = np.array(
-            [row_losses(factor * outputs, rows.T, rows.groups) @ rows.weights for factor in factors]
-        )
-        losses = np.nan_to_num(each / rows.weights.sum() / self._null_loss, nan=np.inf)
+    def trial(self, settings: Settings, rival: Trial | None = None, margin: float = 0) -> Trial:
+        """Train and score on each fold in turn.
+
+        Once the settings look unlikely to beat a rival by the margin, they are given up and it is returned.
+        """
+        factors = TEMPERINGS if self.problem.groups else np.ones(1)
         # A few rows that all came out right are no reason to be surer, so a factor has to pay its way.
-        best = int(np.argmin(each + 2 * np.log(factors) ** 2))
-        return Trial(settings, float(losses[best]), float(factors[best]), outputs, runs[0])
+        prior = 2 * np.log(factors) ** 2
+        totals, standings, runs, parts = np.zeros(len(factors)), [], [], []
+        for index, fold in enumerate(self.folds):
+            training, rows = self.split(settings, fold)
+            runs.append(run(training, settings, self.seed, label=self.label(settings, "trying")))
+            parts.append(runs[-1].network.outputs(rows.X).astype(np.float64))
+            totals += row_losses(factors[:, None, None] * parts[-1], rows.T, rows.groups) @ rows.weights
+            totals[np.isnan(totals)] = np.inf
+            best = int(np.argmin(totals + prior))
+            standings.append(totals[best] + prior[best])
+            if rival and standings[-1] > (1.06 - margin) * rival.standings[index]:
+                return rival
+        loss = float(standings[-1] / self._null_loss)
+        return Trial(settings, loss, float(factors[best]), standings, np.concatenate(parts), runs[0])

@@ -12,7 +12,7 @@ from shallownets.slfn.inputs import row_blocks
 from shallownets.slfn.threads import ordered_map
 
 MOST_AXES = 3200  # Finding more would take longer than training.
-KEPT_VARIANCE = 0.9
+KEPT_VARIANCE = 0.89
 WILD = 30  # A scaled value beyond this is an outlier, or from a very heavy tail.
 
 
