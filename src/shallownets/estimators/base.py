@@ -24,6 +24,7 @@ INPUT_FORMAT: dict[str, Any] = {"accept_sparse": "csr", "dtype": [np.float64, np
 
 class ShallowEstimator(BaseEstimator):
     random_state: Any
+    _outputs_refuse_nan = False  # If they do, predicting saves a pass over X.
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit to X (N, d) and y (N,) or (N, outputs). A weight of 3 is the same as three copies of a row."""
@@ -52,7 +53,10 @@ class ShallowEstimator(BaseEstimator):
 
     def _checked_outputs(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        return self._outputs(validate_data(self, X, reset=False, **INPUT_FORMAT))
+        X = validate_data(
+            self, X, reset=False, ensure_all_finite=not self._outputs_refuse_nan, **INPUT_FORMAT
+        )
+        return self._outputs(X)
 
     def _rng(self) -> np.random.Generator:
         return np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))

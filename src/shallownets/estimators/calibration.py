@@ -46,9 +46,15 @@ def calibrated(
     return layer
 
 
-def sample_weights(T: np.ndarray, weights: np.ndarray, groups: tuple[int, ...], seed: int = 0) -> np.ndarray:
-    """Weights (N,), mostly 0, under which a few thousand rows, rich in the rare classes, stand for all."""
-    if len(T) <= 1.25 * SAMPLE_ROWS:
+def sample_weights(
+    T: np.ndarray, weights: np.ndarray, groups: tuple[int, ...], seed: int = 0, share: float = 1
+) -> np.ndarray:
+    """Weights (N,), mostly 0, under which a few thousand rows, rich in the rare classes, stand for all.
+
+    Rows that are only a `share` of the data get that share of the sample.
+    """
+    size = share * SAMPLE_ROWS
+    if len(T) <= 1.25 * size:
         return weights
     total = weights.sum()
     rarity = np.full(len(T), 1 / total)
@@ -58,7 +64,7 @@ def sample_weights(T: np.ndarray, weights: np.ndarray, groups: tuple[int, ...], 
         if max(groups) == 1:
             by_class += (1 - T) @ (1 / np.where(total - ones > 1e-12 * total, total - ones, np.inf))
         rarity = (rarity + by_class / (weights @ by_class)) / 2
-    chance = np.minimum(SAMPLE_ROWS * weights * rarity, 1)
+    chance = np.minimum(size * weights * rarity, 1)
     return (np.random.default_rng(seed).random(len(T)) < chance) * weights / chance
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shallownets.estimators.base import ShallowClassifier, ShallowEstimator, ShallowRegressor
-from shallownets.estimators.readout import Readout
+from shallownets.estimators.readout import Readout, Summary, summarise
 from shallownets.problem import Matrix, Problem
 from shallownets.scaling import Scaling
 from shallownets.slfn.activations import ACTIVATIONS
@@ -19,6 +19,8 @@ WHITENED_COLUMNS = 100  # With more, random directions miss a faint one whether 
 
 
 class _ELM(ShallowEstimator):
+    _outputs_refuse_nan = True
+
     def __init__(
         self,
         n_hidden: int = 256,
@@ -54,8 +56,7 @@ class _ELM(ShallowEstimator):
         problem = self._problem(X, y, sample_weight, reset=first, classes=classes)
         if first:
             self._start(problem, streamed=True)
-        batch = self._read(problem, streamed=True)
-        self._readout = batch if first else batch.after(self._readout)
+        self._readout = self._read(problem, streamed=True, earlier=None if first else self._readout.summary)
         return self
 
     @one_blas_thread()
@@ -84,12 +85,12 @@ class _ELM(ShallowEstimator):
         self.hidden_weights_ = scaling.fold(layer).astype(X.dtype)
 
     @one_blas_thread()
-    def _read(self, problem: Problem, streamed: bool) -> Readout:
+    def _read(self, problem: Problem, streamed: bool, earlier: Summary | None = None) -> Readout:
         self._check_number("alpha", 0, auto=True)
         alpha = None if self.alpha == "auto" else float(self.alpha)
         if not problem.groups:
             problem = replace(problem, T=self._targets.transform(problem.T))
-        return Readout.of(problem, self.hidden_weights_, self._activation, alpha, streamed)
+        return Readout(summarise(problem, self.hidden_weights_, self._activation, earlier), alpha, streamed)
 
     def _outputs(self, X: Matrix) -> np.ndarray:
         output = self._targets.unfold(self._readout.solution.predicting)

@@ -1,8 +1,8 @@
 """What an extreme learning machine keeps of the rows that it has seen, and the output layer that follows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
@@ -32,58 +32,61 @@ class Solution(NamedTuple):
     predicting: np.ndarray
 
 
-@dataclass(frozen=True)
-class Readout:
+class Summary(NamedTuple):
     """Running sums, and a sample of a few thousand rows at most. Neither grows with the rows seen."""
 
     moments: Moments
     sample: Sample
     observations: float
     groups: tuple[int, ...]
+
+
+def summarise(problem: Problem, hidden: np.ndarray, activation: str, earlier: Summary | None) -> Summary:
+    """The summary of a batch, together with any earlier ones."""
+    X, weights, groups = problem.X, problem.weights * problem.weight_unit, problem.groups
+    objective = Objective(X, problem.T, 0.0, activation, None if (weights == 1).all() else weights, False)
+    # With few inputs or rows the units are nearly dependent, and float32 products would blur them.
+    independent = min(8 * X.shape[1], X.shape[0] / 8) >= hidden.shape[1]
+    moments = objective.moments(hidden, X.dtype if independent else np.float64)
+
+    observations = problem.weights.sum() + (earlier.observations if earlier else 0)
+    seed = round(observations)
+    drawn = sample_weights(problem.T, weights, groups, seed, share=problem.weights.sum() / observations)
+    rows = np.flatnonzero(drawn)
+    H = activation_named(activation).apply(X[rows] @ hidden[:-1] + hidden[-1])
+    sample = Sample(H, problem.T[rows], np.ones(len(rows)) if problem.counted else weights[rows], drawn[rows])
+    if earlier:
+        products = moments.products + earlier.moments.products
+        moments = Moments(products, np.hypot(moments.noise, earlier.moments.noise))
+        sample = Sample(*map(np.concatenate, zip(earlier.sample, sample, strict=True)))
+        if not (drawn := sample_weights(sample.T, sample.weights, groups, seed)).all():
+            sample = Sample(*(values[drawn > 0] for values in sample._replace(weights=drawn)))
+    return Summary(moments, sample, observations, groups)
+
+
+@dataclass(frozen=True)
+class Readout:
+    """The output layer for a summary. With no `alpha`, `streamed` says which way to choose it."""
+
+    summary: Summary
     alpha: float | None
     streamed: bool
-
-    @classmethod
-    def of(
-        cls, problem: Problem, hidden: np.ndarray, activation: str, alpha: float | None, streamed: bool
-    ) -> Self:
-        X, weights = problem.X, problem.weights * problem.weight_unit
-        objective = Objective(X, problem.T, 0.0, activation, None if (weights == 1).all() else weights, False)
-        # With few inputs or rows the units are nearly dependent, and float32 products would blur them.
-        independent = min(8 * X.shape[1], X.shape[0] / 8) >= hidden.shape[1]
-        moments = objective.moments(hidden, X.dtype if independent else np.float64)
-        drawn = sample_weights(problem.T, weights, problem.groups, seed=len(weights))
-        rows = np.flatnonzero(drawn)
-        H = activation_named(activation).apply(X[rows] @ hidden[:-1] + hidden[-1])
-        own = np.ones(len(rows)) if problem.counted else weights[rows]
-        sample = Sample(H, problem.T[rows], own, drawn[rows])
-        return cls(moments, sample, problem.weights.sum(), problem.groups, alpha, streamed)
-
-    def after(self, earlier: Self) -> Self:
-        """This batch together with the earlier ones."""
-        products = self.moments.products + earlier.moments.products
-        moments = Moments(products, np.hypot(self.moments.noise, earlier.moments.noise))
-        observations = self.observations + earlier.observations
-        H, T, own, weights = map(np.concatenate, zip(earlier.sample, self.sample, strict=True))
-        drawn = sample_weights(T, weights, self.groups, seed=int(observations))
-        sample = Sample(*(values[drawn > 0] for values in (H, T, own, drawn)))
-        return replace(self, moments=moments, sample=sample, observations=observations)
 
     @cached_property
     def solution(self) -> Solution:
         """Worked out on first use, so that a run of small batches pays for it once."""
-        H, T, own, weights = self.sample
+        moments, (H, T, own, weights), observations, groups = self.summary
         with one_blas_thread():
-            ridge = Ridge(self.moments, H.shape[1])
+            ridge = Ridge(moments, H.shape[1])
             if self.alpha is not None:
                 alpha = max(self.alpha, ridge.least_alpha)
             elif self.streamed:
-                alpha = ridge.by_generalised_cross_validation(self.observations)
+                alpha = ridge.by_generalised_cross_validation(observations)
             else:
                 alpha = ridge.by_leave_one_out(H, T, own, weights)
             layer = ridge.solve(alpha)
-            if not self.groups:
+            if not groups:
                 return Solution(alpha, layer, layer)
             scores = ridge.left_out(alpha, H, T, own)
-            counts = weights * (self.observations / weights.sum())
-            return Solution(alpha, layer, calibrated(layer, scores, T, counts, self.groups))
+            counts = weights * (observations / weights.sum())
+            return Solution(alpha, layer, calibrated(layer, scores, T, counts, groups))

@@ -20,6 +20,8 @@ from shallownets.slfn.whitening import Bases
 
 
 class _SLFN(ShallowEstimator):
+    _outputs_refuse_nan = True
+
     def __init__(
         self,
         n_hidden: int = 100,

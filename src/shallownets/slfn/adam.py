@@ -40,7 +40,7 @@ def adam(problem: Problem, settings: Settings, rng: np.random.Generator) -> Iter
     replicas = 2 if n_rows >= LARGE and dense else 1
     steps = max(ROUND, ceil(n_rows / size / replicas))
     wanted = settings.effort * (40 if dense else 12) * np.sqrt(max(n_rows, 100)) / replicas
-    iterations = settings.max_iter or max(2, round(wanted / steps))
+    iterations = settings.max_iter or max(1, round(wanted / steps))
     # Wider networks and longer runs both get further with smaller steps.
     peak = settings.learning_rate or min(0.02, 12 / np.sqrt(settings.n_hidden * iterations * steps))
     rates = _rates(iterations * steps, peak).reshape(iterations, steps)

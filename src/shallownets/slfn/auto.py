@@ -54,14 +54,16 @@ def fit(problem: Problem, bases: Bases, request: Request, seed: int) -> Outcome:
     if solver == "adam" and problem.groups and n_rows >= MANY_ROWS and bases.offers("reduced"):
         # Many rows of redundant columns, such as images: the cheapest view usually serves, unsearched.
         validator = Validator(problem, bases, n_rows // 1000, 1, seed, request.verbose)
-        trial = validator.trial(replace(start, **_noisy(request)))
+        effort = (max(request.n_hidden, 256) / 1100) ** 0.5  # Only a wide network gains from a long run.
+        trial = validator.trial(replace(start, **_noisy(request), effort=effort))
         if trial.loss < GOOD_ENOUGH:
             return _finish(validator, trial, request)
 
     n_used = 5 if n_rows < 300 else 3 if n_rows < 700 else 2 if n_rows < 1500 else 1
     n_folds = max(5, n_rows // HELD_OUT_ROWS)
     validator = Validator(problem, bases, n_folds, n_used, seed, request.verbose)
-    trial = _search(validator, start, request)
+    # On many rows, short runs are enough to compare settings by.
+    trial = _search(validator, replace(start, effort=1 / 4 if n_rows > 2 * MANY_ROWS else 1), request)
     if (
         request.solver is None
         and trial.loss < NEARLY_EXACT
@@ -103,15 +105,20 @@ def _search(validator: Validator, start: Settings, request: Request) -> Trial:
 
 
 def _best_effort(validator: Validator, best: Trial, request: Request) -> Trial:
-    """Train for longer while that pays."""
-    alpha, first = best.settings.alpha, best
-    if alpha <= 1 and not best.settings.noise:
-        best = _better(validator, best, 0.05, effort=4)
-    if best is first and best.loss > UNEXPLAINED and request.alpha is None:
+    """Train four times as long, for as long as that pays."""
+    shorter, effort = best, 4 * best.settings.effort
+    if effort <= 1:
+        best = _better(validator, best, 0, effort=effort)
+        if best is shorter and request.alpha is None:  # The longer run may have overfitted.
+            best = _better(validator, best, 0, effort=effort, alpha=16 * best.settings.alpha)
+    elif best.settings.alpha <= 1 and not best.settings.noise:
+        best = _better(validator, best, 0.05, effort=effort)
+    if best.loss > max(UNEXPLAINED, 0.95 * shorter.loss) and request.alpha is None:
         # To a short run, an intricate target looks like noise, and draws a heavy penalty.
-        best = _better(validator, best, 0.05, effort=4, alpha=0.02, activation=request.activation or "relu")
-    if best.loss < 0.9 * first.loss and best.loss > NEARLY_EXACT:
-        best = _better(validator, best, 0.05, effort=16)
+        activation = request.activation or "relu"
+        best = _better(validator, best, 0.05, effort=effort, alpha=0.02, activation=activation)
+    while NEARLY_EXACT < best.loss < 0.9 * shorter.loss and best.settings.effort < 16:
+        shorter, best = best, _better(validator, best, 0.05, effort=4 * best.settings.effort)
     return best
 
 

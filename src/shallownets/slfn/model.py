@@ -29,7 +29,7 @@ class Network(NamedTuple):
 class Settings:
     """One run of a solver. `None` leaves the choice to the solver.
 
-    It minimises the summed loss plus `alpha / 2` times the squared weights. `effort` multiplies the solver's
+    It minimises the summed loss plus `alpha / 2` times the squared weights. `effort` multiplies Adam's
     own number of iterations. `noise` is the standard deviation of what Adam adds to the inputs.
     """
 
@@ -39,7 +39,7 @@ class Settings:
     alpha: float
     basis: str = "scaled"
     noise: float = 0.0
-    effort: int = 1
+    effort: float = 1
     max_iter: int | None = None
     learning_rate: float | None = None
 

@@ -59,7 +59,7 @@ class Validator:
     def trial(self, settings: Settings, rival: Trial | None = None, margin: float = 0) -> Trial:
         """Train and score on each fold in turn.
 
-        Once the settings look unlikely to beat a rival by the margin, they are given up and it is returned.
+        Once the settings look unlikely to beat a rival by the margin, the rival is returned.
         """
         factors = TEMPERINGS if self.problem.groups else np.ones(1)
         # A few rows that all came out right are no reason to be surer, so a factor has to pay its way.

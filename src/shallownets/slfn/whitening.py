@@ -11,7 +11,7 @@ from shallownets.scaling import Scaling
 from shallownets.slfn.inputs import row_blocks
 from shallownets.slfn.threads import ordered_map
 
-MOST_AXES = 3200  # Finding more would take longer than training.
+MOST_AXES, MOST_SPARSE_AXES = 3200, 1024  # Finding more would take longer than training.
 KEPT_VARIANCE = 0.89
 WILD = 30  # A scaled value beyond this is an outlier, or from a very heavy tail.
 
@@ -68,9 +68,9 @@ class Bases:
     def _axes(self) -> tuple[np.ndarray, np.ndarray]:
         """Falling variances (m,) and their axes (d, m), less those that are only rounding."""
         n_rows, n_columns = self.X.shape
-        if min(n_rows, n_columns) > MOST_AXES or (sparse.issparse(self.X) and n_columns > MOST_AXES):
+        if min(n_rows, n_columns) > MOST_AXES or (sparse.issparse(self.X) and n_columns > MOST_SPARSE_AXES):
             return np.empty(0), np.empty((n_columns, 0))
-        count = max(4096, 6 * n_columns)
+        count = max(4096, 5 * n_columns)
         rows = np.sort(np.random.default_rng(0).permutation(n_rows)[:count])
         sample = self.X[rows].toarray() if sparse.issparse(self.X) else self.X[rows]
         sample = self.scaling.transform(sample if n_columns > 256 else sample.astype(np.float64))
@@ -108,6 +108,8 @@ class Bases:
 
     @cached_property
     def _whitened(self) -> np.ndarray | None:
+        if sparse.issparse(self.X) and self.X.nnz < 0.05 * np.prod(self.X.shape):
+            return None  # The view would dwarf the data.
         variances, axes = self._axes
         count = min(len(variances), self.X.shape[0] // 4)  # Any more, and the rows could not pin them down.
         if count < 2 or variances[count - 1] > 0.02 * variances.mean():

@@ -1,0 +1,133 @@
+"""`SLFNClassifier` on MNIST: its accuracy, and how soon it and its peers reach 97.8%."""
+
+from functools import partial
+from itertools import count
+from time import perf_counter
+
+import numpy as np
+
+from benchmarks.cases import Case, Contender, mnist
+
+TITLE = "The estimators on MNIST"
+TARGET = 0.978
+UNITS = 256
+MOST_EPOCHS = 15
+
+
+def classifier(X, y):
+    """The class, with its compiled code loaded."""
+    from shallownets import SLFNClassifier
+
+    SLFNClassifier(4, max_iter=1).fit(X[:12_000], y[:12_000])
+    return SLFNClassifier
+
+
+def with_defaults(units, goal):
+    X, y, X_test, y_test = mnist()
+    make, scores = classifier(X, y), []
+
+    def run(repeat):
+        model = make(units, random_state=repeat).fit(X, y)
+
+        def facts():
+            scores.append(model.score(X_test, y_test))
+            # The goal is for the mean of three seeds.
+            return {"test accuracy": scores[-1], "met": len(scores) < 3 or np.mean(scores) >= goal}
+
+        return facts
+
+    return run
+
+
+def ours_to_target():
+    """The rate falls over a whole run, so each length is a fit of its own. The first to get there counts."""
+    X, y, X_test, y_test = mnist()
+    make = classifier(X, y)
+
+    def run(repeat):
+        for epochs in range(1, MOST_EPOCHS + 1):
+            began = perf_counter()
+            model = make(UNITS, max_iter=epochs, random_state=repeat).fit(X, y)
+            seconds, accuracy = perf_counter() - began, model.score(X_test, y_test)
+            if accuracy >= TARGET:
+                break
+        return {"seconds": seconds, "epochs": epochs, "test accuracy": accuracy, "met": accuracy >= TARGET}
+
+    return run
+
+
+def until_target(epoch, accuracy, seconds=0.0):
+    """Time epochs until the test accuracy, which is measured off the clock, first reaches the target."""
+    for epochs in count(1):
+        began = perf_counter()
+        epoch()
+        seconds += perf_counter() - began
+        if (reached := accuracy()) >= TARGET or epochs == MOST_EPOCHS:
+            return {"seconds": seconds, "epochs": epochs, "test accuracy": reached}
+
+
+def mlp_to_target(rate, components=None):
+    from sklearn.decomposition import PCA
+    from sklearn.neural_network import MLPClassifier
+
+    X, y, X_test, y_test = mnist()
+
+    def run(repeat):
+        began, inputs, test_inputs = perf_counter(), X, X_test
+        if components:
+            pca = PCA(components, svd_solver="covariance_eigh")
+            inputs = pca.fit_transform(X)
+        seconds = perf_counter() - began
+        if components:
+            test_inputs = pca.transform(X_test)
+        # With a generator for a seed, each call shuffles the rows anew.
+        model = MLPClassifier(UNITS, learning_rate_init=rate, random_state=np.random.RandomState(repeat))
+        epoch = partial(model.partial_fit, inputs, y, classes=range(10))
+        return until_target(epoch, partial(model.score, test_inputs, y_test), seconds)
+
+    return run
+
+
+def pytorch_to_target(rate):
+    import torch
+
+    torch.set_flush_denormal(True)
+    X, y, X_test, y_test = map(torch.from_numpy, mnist())
+    y = y.long()
+
+    def run(repeat):
+        torch.manual_seed(repeat)
+        net = torch.nn.Sequential(torch.nn.Linear(784, UNITS), torch.nn.ReLU(), torch.nn.Linear(UNITS, 10))
+        optimiser = torch.optim.Adam(net.parameters(), rate, fused=True)
+
+        def epoch():
+            for rows in torch.randperm(len(X)).split(256):
+                optimiser.zero_grad()
+                torch.nn.functional.cross_entropy(net(X[rows]), y[rows]).backward()
+                optimiser.step()
+
+        return until_target(epoch, lambda: (net(X_test).argmax(1) == y_test).double().mean().item())
+
+    return run
+
+
+def cases(smoke):
+    case = partial(Case, needs_mnist=True, repeats=3, warm_up=False)
+    # Each peer's rate is the one that got it to the target soonest, on other seeds, of several from 0.001 up.
+    mlp = Contender("`MLPClassifier` to 97.8%", mlp_to_target, {"rate": 0.002})
+
+    def defaults(units, goal, label="`SLFNClassifier`", threads=None):
+        return Contender(label, with_defaults, {"units": units, "goal": goal}, threads=threads)
+
+    yield case("Defaults, 64 units", [defaults(64, 0.976)], goal="97.6%")
+    yield case("Defaults, 256 units", [defaults(256, 0.984), mlp], 5, "98.4%")
+    sides = [defaults(1024, 0.986, "two threads", 2), defaults(1024, 0.986, "one thread")]
+    yield case("Defaults, 1024 units", sides, 1.7, "98.6%")
+    ours = Contender("`SLFNClassifier`", ours_to_target)
+    yield case("Time to 97.8%", [ours, mlp], 10)
+    sides = [
+        ours,
+        Contender("`PCA`, `MLPClassifier`", mlp_to_target, {"rate": 0.003, "components": 80}),
+        Contender("PyTorch", pytorch_to_target, {"rate": 0.002}, peer=True),
+    ]
+    yield case("Time to 97.8%, faster peers", sides, 2)
