@@ -100,10 +100,14 @@ def pytorch_to_target(rate):
         net = torch.nn.Sequential(torch.nn.Linear(784, UNITS), torch.nn.ReLU(), torch.nn.Linear(UNITS, 10))
         optimiser = torch.optim.Adam(net.parameters(), rate, fused=True)
 
+        def first_layer(inputs):
+            """Through oneDNN, which is faster than the default on some processors."""
+            return net[0](inputs.to_mkldnn()).to_dense()
+
         def epoch():
             for rows in torch.randperm(len(X)).split(256):
                 optimiser.zero_grad()
-                torch.nn.functional.cross_entropy(net(X[rows]), y[rows]).backward()
+                torch.nn.functional.cross_entropy(net[1:](first_layer(X[rows])), y[rows]).backward()
                 optimiser.step()
 
         return until_target(epoch, lambda: (net(X_test).argmax(1) == y_test).double().mean().item())
@@ -122,7 +126,7 @@ def cases(smoke):
     yield case("Defaults, 64 units", [defaults(64, 0.976)], goal="97.6%")
     yield case("Defaults, 256 units", [defaults(256, 0.984), mlp], 5, "98.4%")
     sides = [defaults(1024, 0.986, "two threads", 2), defaults(1024, 0.986, "one thread")]
-    yield case("Defaults, 1024 units", sides, 1.7, "98.6%")
+    yield case("Defaults, 1024 units", sides, 1.7, "98.6%", plotted=False)
     ours = Contender("`SLFNClassifier`", ours_to_target)
     yield case("Time to 97.8%", [ours, mlp], 10)
     sides = [

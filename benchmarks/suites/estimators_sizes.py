@@ -116,10 +116,25 @@ def cases(smoke):
         arguments = {"family": family, "memory": True, **single}
         sizes = [Contender(f"{rows:,} rows", fitting, {"rows": rows, **arguments}) for rows in (10**6, 10**5)]
         goal = "memory at most twice the data, plus H"
-        yield Case(f"{family} `fit`, ten times the rows", sizes, 1 / 11, goal, repeats=repeats, warm_up=False)
+        yield Case(
+            f"{family} `fit`, ten times the rows",
+            sizes,
+            1 / 11,
+            goal,
+            repeats=repeats,
+            warm_up=False,
+            plotted=False,
+        )
     arguments = {"family": "ELM", "rows": 10**6, "units": 256, **single}
     threads = [
         Contender("two threads", fitting, arguments, threads=2),
         Contender("one thread", fitting, arguments),
     ]
-    yield Case(f"ELM `fit`, {described(10**6, **single)}, 256 units", threads, 1.7, repeats=3, warm_up=False)
+    yield Case(
+        f"ELM `fit`, {described(10**6, **single)}, 256 units",
+        threads,
+        1.7,
+        repeats=3,
+        warm_up=False,
+        plotted=False,
+    )

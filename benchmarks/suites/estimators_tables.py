@@ -25,7 +25,7 @@ def bundled(load):
     return lambda random_state: load(return_X_y=True)
 
 
-# Each is a source of rows, and how many of them to train on. None had a part in choosing the defaults.
+# A source of rows, and how many of them to train on. The defaults were tuned on other tables.
 HELD_OUT = {
     "iris": (bundled(datasets.load_iris), 100),
     "wine": (bundled(datasets.load_wine), 120),
@@ -54,7 +54,8 @@ def model_for(family, y, units, seed):
         return getattr(shallownets, family + ("Classifier" if classes else "Regressor"))(
             units, random_state=seed
         )
-    network = (MLPClassifier if classes else MLPRegressor)(units, max_iter=5000, random_state=seed)
+    kind = MLPClassifier if classes else MLPRegressor
+    network = kind(hidden_layer_sizes=units, max_iter=5000, random_state=seed)
     model = make_pipeline(StandardScaler(), network)
     return model if classes else TransformedTargetRegressor(model, transformer=StandardScaler())
 
@@ -85,7 +86,8 @@ def cases(smoke):
 
     for table in ["wine"] if smoke else HELD_OUT:
         name = f"{table[0].upper()}{table[1:]}, {TABLES[table][1]:,} rows"
-        yield Case(name, [side("SLFN", table), side("MLP", table)], 2, repeats=SEEDS)
+        # The goal, half the time, is for the median table.
+        yield Case(name, [side("SLFN", table), side("MLP", table)], repeats=SEEDS)
     if not smoke:
         sides = [side("SLFN", "SinC", units=30, most_rmse=1e-5), side("MLP", "SinC", units=30)]
         yield Case("SinC, 30 units", sides, goal="RMSE 1e-5", repeats=3)

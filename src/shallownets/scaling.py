@@ -11,6 +11,7 @@ from shallownets.problem import Matrix
 SAMPLE_ROWS = 1024
 FEWEST_DEVIATIONS = 16  # with fewer in the sample, a column is measured on all rows
 OUTLIER_FENCE = 10  # in upper quartiles of the deviations
+TINY = np.finfo(np.float64).tiny
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,9 @@ class Scaling:
     def of_targets(cls, T: np.ndarray, weights: np.ndarray) -> Self:
         """The weighted mean and standard deviation of T (N, k)."""
         center = weights @ T / weights.sum()
-        scale = np.sqrt(weights @ (T - center) ** 2 / weights.sum())
+        deviations = T - center
+        unit = np.abs(deviations).max(axis=0) + TINY
+        scale = unit * np.sqrt(weights @ (deviations / unit) ** 2 / weights.sum())
         return cls(center, np.where(scale > 1e-14 * np.abs(center), scale, 1.0))
 
     @classmethod
@@ -85,17 +88,18 @@ def _dense_statistics(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     sizes = np.abs(deviations)
     sizes.sort()
     moved = np.count_nonzero(sizes, axis=1)
-    fence = OUTLIER_FENCE * sizes[np.arange(n_columns), -1 - moved // 4][:, None]
-    deviations.clip(-fence, fence, out=deviations)
+    quartile = sizes[np.arange(n_columns), -1 - moved // 4] + TINY
+    deviations /= quartile[:, None]
+    deviations.clip(-OUTLIER_FENCE, OUTLIER_FENCE, out=deviations)
     shift = deviations.mean(axis=1)
     squares = np.einsum("ij,ij->i", deviations, deviations)
-    scale = np.sqrt(np.maximum(squares / np.maximum(moved, 1) - shift**2, 0))
+    scale = quartile * np.sqrt(np.maximum(squares / np.maximum(moved, 1) - shift**2, 0))
     rare = moved < FEWEST_DEVIATIONS
     if sampled and rare.any():
         scale[rare] = _ranges(X, np.flatnonzero(rare))
     # Variation in the last digit or two is rounding, and the folded weights could not resolve it.
     varies = scale > 4 * np.finfo(X.dtype).eps * np.abs(median)
-    return median + shift, np.where(varies, scale, np.inf)
+    return median + quartile * shift, np.where(varies, scale, np.inf)
 
 
 def _ranges(X: np.ndarray, columns: np.ndarray) -> np.ndarray:

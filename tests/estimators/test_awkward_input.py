@@ -40,7 +40,9 @@ def test_unscaled_constant_and_duplicated_columns_cost_no_accuracy(make):
 @every_regressor
 def test_targets_may_be_in_any_units(make):
     X, y = table()
-    assert held_out_score(make(), X, 1e9 + 1e-3 * y) > 0.9
+    assert held_out_score(make(), X.astype(np.float32), 1e9 + 1e-3 * y) > 0.9
+    tiny = make().fit(1e200 * X, 1e-200 * y).predict(1e200 * X)
+    assert np.std(1e200 * tiny - y) < 0.3
 
 
 @every_classifier

@@ -155,6 +155,13 @@ def dense_steps(
     Z, D = np.empty((size, units), np.float32), np.empty((size, units), np.float32)
     loss = 0.0
     for step in range(len(batches)):
+        # Reading a value from each cache line first lets the batch's misses overlap. It is overwritten below.
+        for i in range(size):
+            row, local = batches[step, i], offsets[step, i, 1]
+            touched = T[row, 0] + X[row, -1] + noise[local + inputs - 1]
+            for j in range(0, inputs, 16):
+                touched += X[row, j] + noise[local + j]
+            batch[i, inputs] = touched
         for i in range(size):
             clean, noisy = X[batches[step, i]], batch[i]
             first, second = noise[offsets[step, i, 0] :], noise[offsets[step, i, 1] :]

@@ -13,7 +13,7 @@ from shallownets.slfn.whitening import Bases
 NOISE = 0.32  # on the reduced view, whose components have a variance of about 1
 MANY_ROWS = 10_000
 HELD_OUT_ROWS = 5000
-GOOD_ENOUGH, UNEXPLAINED = 0.15, 0.3  # of the loss of guessing the priors
+GOOD_ENOUGH, UNEXPLAINED, NOISY = 0.15, 0.3, 0.7  # of the loss of guessing the priors
 NEARLY_EXACT, EXACT = 5e-3, 1e-11  # of the targets' variance
 LM_BUDGET = 2.5e8  # multiplications an iteration
 LEAST_ALPHA, MOST_ALPHA = 1e-14, 1e4
@@ -59,7 +59,7 @@ def fit(problem: Problem, bases: Bases, request: Request, seed: int) -> Outcome:
         if trial.loss < GOOD_ENOUGH:
             return _finish(validator, trial, request)
 
-    n_used = 5 if n_rows < 300 else 3 if n_rows < 700 else 2 if n_rows < 1500 else 1
+    n_used = 3 if n_rows < 400 else 2 if n_rows < 1000 else 1
     n_folds = max(5, n_rows // HELD_OUT_ROWS)
     validator = Validator(problem, bases, n_folds, n_used, seed, request.verbose)
     # On many rows, short runs are enough to compare settings by.
@@ -96,12 +96,17 @@ def _search(validator: Validator, start: Settings, request: Request) -> Trial:
     if bases.offers("whitened"):
         best = _better(validator, best, 0.05, basis="whitened")
     if request.alpha is None:
-        best = _best_alpha(validator, best)
+        # Weak penalties all overfit noisy targets alike, so a short stride may find no slope.
+        best = _best_alpha(validator, best, (4, 1 / 4, 64) if best.loss > NOISY else (4, 1 / 4))
     if open_activation:
         best = _better(validator, best, 0.01 if second == "tanh" else 0.1, activation=second)
     if adam and bases.offers("reduced"):
         best = _better(validator, best, 0, **_noisy(request), activation=start.activation)
-    return _best_effort(validator, best, request) if adam and request.max_iter is None else best
+    if request.max_iter is not None:
+        return best
+    if adam:
+        return _best_effort(validator, best, request)
+    return _better(validator, best, 0, effort=1) if start.effort < 1 else best
 
 
 def _best_effort(validator: Validator, best: Trial, request: Request) -> Trial:
@@ -122,7 +127,7 @@ def _best_effort(validator: Validator, best: Trial, request: Request) -> Trial:
     return best
 
 
-def _best_alpha(validator: Validator, best: Trial, factors: tuple[float, ...] = (4, 1 / 4)) -> Trial:
+def _best_alpha(validator: Validator, best: Trial, factors: tuple[float, ...]) -> Trial:
     """Step to the better neighbour, and walk on while the loss falls: in longer strides if it falls fast."""
     while best.loss > EXACT:
         alphas = [best.settings.alpha * factor for factor in factors]
@@ -136,7 +141,7 @@ def _best_alpha(validator: Validator, best: Trial, factors: tuple[float, ...] = 
         if found is best:
             break
         if found.settings.alpha > best.settings.alpha:
-            factors = (4,)
+            factors = (4, 1 / 4) if found.settings.alpha > 4 * best.settings.alpha else (4,)
         else:
             factors = (1 / 64 if found.loss < 0.4 * best.loss else 1 / 4,)
         best = found

@@ -19,18 +19,16 @@ class Network(NamedTuple):
     activation: str
 
     def outputs(self, X: Matrix) -> np.ndarray:
-        """(N, k), in the dtype of X (N, d)."""
-        outputs = predict(X, self.hidden, self.output[:-1], self.activation)
-        outputs += self.output[-1].astype(X.dtype)
-        return outputs
+        """(N, k) from X (N, d). The biases keep their precision, since targets may lie far from zero."""
+        return predict(X, self.hidden, self.output[:-1], self.activation) + self.output[-1]
 
 
 @dataclass(frozen=True)
 class Settings:
     """One run of a solver. `None` leaves the choice to the solver.
 
-    It minimises the summed loss plus `alpha / 2` times the squared weights. `effort` multiplies Adam's
-    own number of iterations. `noise` is the standard deviation of what Adam adds to the inputs.
+    It minimises the summed loss plus `alpha / 2` times the squared weights. `effort` multiplies the
+    solver's own number of iterations. `noise` is the standard deviation of what Adam adds to the inputs.
     """
 
     solver: str
