@@ -43,20 +43,24 @@ def _tree(module: str) -> ast.Module:
     return tree
 
 
-@cache
-def _imports(module: str) -> frozenset[str]:
-    """Every name that importing a module may import, its parent package included."""
-    parent = module.rpartition(".")[0]
-    package = module if str(source_path(module)).endswith("__init__.py") else parent
-    names = {parent}
-    for node in _statements(_tree(module)):
+def _imported_names(tree: ast.Module, package: str) -> set[str]:
+    names: set[str] = set()
+    for node in _statements(tree):
         if isinstance(node, ast.Import):
             names.update(alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             anchor = package.rsplit(".", node.level - 1)[0] if node.level else None
             origin = ".".join(filter(None, [anchor, node.module]))
             names.update([origin, *(f"{origin}.{alias.name}" for alias in node.names)])
-    return frozenset(names - {""})
+    return names
+
+
+@cache
+def _imports(module: str) -> frozenset[str]:
+    """Every name that importing a module may import, its parent package included."""
+    parent = module.rpartition(".")[0]
+    package = module if str(source_path(module)).endswith("__init__.py") else parent
+    return frozenset({parent, *_imported_names(_tree(module), package)} - {""})
 
 
 @cache
@@ -80,6 +84,13 @@ def source_digest(module: str) -> str:
     """A hash of the code behind a module. Comments, docstrings, layout and file times do not count."""
     ours = sorted(filter(source_path, dependencies(module)))
     return hashlib.sha256(b"".join(map(_own_digest, ours))).hexdigest()[:16]
+
+
+def script_digest(path: Path) -> str:
+    """The same for a script outside the package. Its comments count, since a notebook's are its prose."""
+    text = path.read_bytes()
+    ours = sorted(filter(source_path, _imported_names(ast.parse(text), "")))
+    return hashlib.sha256(text + "".join(map(source_digest, ours)).encode()).hexdigest()[:16]
 
 
 def registered_names(module: str, registry: str) -> list[str]:
