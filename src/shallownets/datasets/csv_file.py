@@ -92,7 +92,9 @@ def read_sheet(path: Path, target: str, as_text: list[str], decimal: str | None,
     find_column(target, names, "target")
     text_columns = {find_column(name, names, "categorical` or `drop") for name in as_text}
 
-    seen = [cell for row in sample for name, cell in zip(names, row, strict=False) if name not in text_columns]
+    seen = [
+        cell for row in sample for name, cell in zip(names, row, strict=False) if name not in text_columns
+    ]
     decimal = decimal or decimal_mark(dict.fromkeys(seen))
     # Semicolons come from places that write 1.234 for a thousand and more.
     if decimal is None and delimiter == ";" and (cell := two_readings(seen)):
@@ -110,7 +112,6 @@ def read_sheet(path: Path, target: str, as_text: list[str], decimal: str | None,
             dtype=dict.fromkeys(text_columns, str),
             na_values=MISSING + missing,
             keep_default_na=False,
-            float_precision="round_trip",
         )
     cells.index += header_row + 2
     for name in names:

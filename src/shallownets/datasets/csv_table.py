@@ -129,5 +129,6 @@ def read_table(path: Path, options: dict[str, Any]) -> tuple[np.ndarray, np.ndar
         raise InputError(f"{path}: {error}") from None
     except (pd.errors.ParserError, csv.Error) as error:
         raise InputError(
-            f"{path}: its rows do not line up ({str(error).strip()}). Look for an unclosed quote or an extra cell."
+            f"{path}: its rows do not line up ({str(error).strip()}). Look for an unclosed quote or an extra "
+            "cell."
         ) from None

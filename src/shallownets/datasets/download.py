@@ -40,7 +40,7 @@ def download(checksums: dict[str, str], mirrors: list[str], folder: Path) -> Non
     mirrors = list(mirrors)
     for name, checksum in checksums.items():
         path = folder / f"{name}.gz"
-        failures = []
+        failures: list[str] = []
         untried = list(mirrors)
         while checked_contents(path, checksum) is None:
             if not untried:

@@ -1,0 +1,117 @@
+# The papers' protocol. "ours" marks a choice that the papers leave open. See docs/configuration.md.
+name: paper
+seeds: 10
+include: [pisigma, sinc, diabetes, mnist]
+
+mnist_dir: null
+mnist_urls:
+  - https://ossci-datasets.s3.amazonaws.com/mnist/
+  - https://storage.googleapis.com/cvdf-datasets/mnist/
+  - https://raw.githubusercontent.com/fgnt/mnist/master/
+memory_limit_gb: null # this machine's memory
+
+experiments:
+  pisigma:
+    penalties: [l2, l12, group_lasso]
+    n_units: 3
+    samples: 101
+    lam: 1.0e-4
+    eta: 4.0e-4
+    epochs: 5000
+    tol: 1.0e-4
+    interval: [-2, 2] # ours
+    encoding: square # ours: (x, x², −1)
+    activation: identity # ours
+    init_range: 1 # ours
+    smoothing: 0.05 # ours
+    controls: [none, smooth_l12, smooth_group_lasso]
+    sensitivity:
+      interval: [[-1, 1], [0, 2], [-3, 3]]
+      encoding: [repeat]
+      activation: [tanh, logistic]
+      init_range: [0.25, 2]
+      lam: [1.0e-6, 1.0e-5, 1.0e-3, 1.0e-2, 0.1, 1]
+    pruning: [g, planted, parity, gabor]
+
+  sinc:
+    dataset: sinc
+    samples: 5000
+    noise: 0
+    n_hidden: [30]
+    iterations: 10
+    ridge: 1.0e-10 # ours; the paper's pseudo-inverse is 0
+    sensitivity:
+      ridge: [0, 1.0e-6, 1.0e-3]
+      noise: [0.2]
+      step_factor: [0.1, 10]
+
+  diabetes:
+    dataset: diabetes # a substitute; `csv` and `target` put your copy of the original in its place
+    n_hidden: [150]
+    iterations: 10
+    ridge: 1.0e-10 # ours
+    sensitivity:
+      ridge: [0, 1.0e-3, 1]
+      step_factor: [0.1, 10]
+
+  mnist:
+    dataset: mnist
+    n_hidden: [64, 128, 256, 512, 1024]
+    extra_hidden: [16, 32] # ours: to find where accuracy crosses 90%
+    iterations: 15
+    ridge: 1.0e-3 # ours
+    sensitivity:
+      ridge: [0, 1]
+      input_scale: [255] # raw pixels
+      step_factor: [0.1, 10]
+
+  digits:
+    dataset: digits
+    n_hidden: [16, 64, 256]
+    iterations: 15
+    ridge: 1.0e-3
+    sensitivity:
+      ridge: [0, 1]
+      input_scale: [16]
+      step_factor: [0.1, 10]
+
+# What every experiment but pisigma takes where it says nothing, your own included.
+defaults:
+  algorithms: [elm, usa, cg]
+  n_hidden: [16, 64]
+  extra_hidden: []
+  iterations: 15
+  ridge: 1.0e-3
+  step: null # USA's; null searches for one on training error
+  init_range: 1 # ours
+  input_scale: 1
+  test_share: 0.25
+  improved: [auto]
+  controls: [sd]
+  sensitivity: {}
+  dataset: null
+  csv: null
+  target: null
+  task: null
+  decimal: null
+  drop: []
+  categorical: []
+  missing: []
+  zero_is_missing: []
+
+claims:
+  alpha: 0.05
+  min_seeds: 3
+  smallest_reduction: 0.01 # of an error, a number of epochs or a time
+  smallest_accuracy_gain: 0.001
+  time_factor: 1.5 # two times are alike within this factor
+  size_factor: 1.5 # and two numbers of units within this
+  smallest_share: 0.5 # of seeds, for a claim that is a count
+  vanishing_gradient: 0.01 # of the starting norm
+  removed_norm: 0.01
+
+verify:
+  reference: null # the committed reports/reference
+  pisigma_relative: 1.0e-6
+  rmse_relative: 0.05
+  accuracy_absolute: 0.005

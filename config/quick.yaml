@@ -1,0 +1,3 @@
+# The full protocol with no download: table 3 runs on scikit-learn's 8×8 digits, and says so.
+name: quick
+include: [pisigma, sinc, diabetes, digits]
