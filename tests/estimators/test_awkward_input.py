@@ -5,15 +5,6 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from estimators.tables import (
-    every_classifier,
-    every_estimator,
-    every_regressor,
-    held_out_score,
-    outputs,
-    table,
-    target_for,
-)
 from scipy import sparse
 from sklearn.base import is_classifier
 from sklearn.datasets import load_breast_cancer
@@ -23,6 +14,15 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from threadpoolctl import threadpool_limits
 
+from estimators.tables import (
+    every_classifier,
+    every_estimator,
+    every_regressor,
+    held_out_score,
+    outputs,
+    table,
+    target_for,
+)
 from shallownets import ELMClassifier, ELMRegressor, SLFNClassifier, SLFNRegressor
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -2,10 +2,10 @@ import pickle
 
 import numpy as np
 import pytest
-from estimators.tables import each, table, target_for
 from sklearn.linear_model import Ridge
 from sklearn.metrics import log_loss
 
+from estimators.tables import each, table, target_for
 from shallownets import ELMClassifier, ELMRegressor
 
 both = each(ELMClassifier, ELMRegressor)

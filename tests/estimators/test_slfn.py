@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from estimators.tables import held_out_score, table
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
+from estimators.tables import held_out_score, table
 from shallownets import SLFNClassifier, SLFNRegressor
 from shallownets.slfn.solvers import PATIENCE, SOLVERS
 

@@ -1,7 +1,6 @@
 import tracemalloc
 
 import numpy as np
-import plain_slfn as plain
 import pytest
 import scipy.sparse
 from hypothesis import given, settings
@@ -9,6 +8,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from threadpoolctl import threadpool_limits
 
+import plain_slfn as plain
 from shallownets.slfn.objective import Objective
 
 

@@ -1,11 +1,11 @@
 import numpy as np
-import plain_slfn as plain
 import pytest
 import scipy.sparse
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
+import plain_slfn as plain
 from shallownets import slfn
 from shallownets.slfn import sparse
 from shallownets.slfn.inputs import skips_zeros

@@ -3,13 +3,13 @@ import sys
 from itertools import pairwise
 
 import numpy as np
-import plain_slfn as plain
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from threadpoolctl import threadpool_info, threadpool_limits
 
+import plain_slfn as plain
 from shallownets import slfn
 from shallownets.slfn.line_search import CURVATURE, DECREASE, Trial, search
 from shallownets.slfn.methods import METHODS

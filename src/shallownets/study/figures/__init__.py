@@ -1,0 +1,1 @@
+"""Figures, each a function from runs and settings to a Matplotlib figure."""

@@ -1,0 +1,39 @@
+import os
+import re
+import subprocess
+
+import pytest
+
+from harness import CELLAR, ROOT, Project, wine
+
+
+@pytest.mark.slurm
+def test_slurm_gives_the_scores_of_a_local_run_in_few_submissions(tmp_path):
+    local, cluster = (Project(tmp_path / name) for name in ("local", "cluster"))
+    for project in (local, cluster):
+        project.configure(seeds=2, include=["pisigma", "wine"], experiments={"wine": CELLAR})
+        wine().to_csv(project.folder / "wine.csv", index=False)
+    targets = ["fig2", "reports/tiny/runs.csv"]
+    local.run(*targets)
+    # A SLURM without accounting has no sacct.
+    polling = [
+        "--slurm-status-command=squeue",
+        "--slurm-no-account",
+        "--slurm-init-seconds-before-status-checks=2",
+    ]
+    output = cluster.run(*targets, "--profile", ROOT / "profiles/slurm", *polling, cores=None)
+    assert cluster.scores() == local.scores()
+    assert (cluster.reports / "figures/fig2.png").exists()
+    assert 0 < len(re.findall("submitted with SLURM jobid", output)) < len(local.records()) / 2
+
+
+def test_the_throwaway_slurm_leaves_an_existing_configuration_alone(tmp_path):
+    configuration = tmp_path / "slurm.conf"
+    configuration.write_text("ClusterName=precious\n")
+    environment = os.environ | {"SLURM_CONF": str(configuration)}
+    command = [ROOT / ".ci/with-slurm", "touch", tmp_path / "ran"]
+    result = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+    assert result.returncode == 1
+    assert "Nothing was touched" in result.stderr
+    assert configuration.read_text() == "ClusterName=precious\n"
+    assert not (tmp_path / "ran").exists()

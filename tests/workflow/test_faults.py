@@ -1,0 +1,76 @@
+"""After a fault, the next run ends as an undisturbed one would, and repeats no finished work."""
+
+import os
+import resource
+import signal
+import time
+
+import psutil
+import pytest
+
+from harness import Project
+
+TARGET = "reports/tiny/tables/table1.csv"
+
+
+def sinc_project(folder):
+    return Project(folder).configure(include=["sinc"])
+
+
+@pytest.fixture(scope="module")
+def undisturbed(tmp_path_factory):
+    project = sinc_project(tmp_path_factory.mktemp("undisturbed"))
+    project.run(TARGET, cores=1)
+    return project.scores()
+
+
+def assert_recovers(project, undisturbed):
+    kept = project.records()
+    assert 0 < len(kept) < len(undisturbed)
+    project.run(TARGET)
+    assert project.scores() == undisturbed
+    assert kept.items() <= project.records().items()
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "kill -9"])
+def test_an_interrupted_run(tmp_path, undisturbed, stop):
+    project = sinc_project(tmp_path)
+    with project.start(TARGET, cores=1, start_new_session=True) as process:
+        while len(project.records()) < 3:
+            assert process.poll() is None
+            time.sleep(0.01)
+        jobs = psutil.Process(process.pid).children(recursive=True)
+        os.killpg(process.pid, stop)
+        process.communicate(timeout=60)
+    psutil.wait_procs(jobs, timeout=2)
+    if stop == signal.SIGKILL:
+        project.run("--unlock")
+    assert_recovers(project, undisturbed)
+
+
+def test_a_failed_job(tmp_path, undisturbed):
+    project = sinc_project(tmp_path)
+    blocked = tmp_path / "logs/tiny/sinc/cg/6/seed1.log"
+    blocked.parent.mkdir(parents=True)
+    blocked.symlink_to(tmp_path / "no such folder/log")
+    (blocked.parent / "seed2.log").mkdir()
+    project.run(TARGET, succeeds=False)
+    blocked.unlink(missing_ok=True)
+    (blocked.parent / "seed2.log").rmdir()
+    assert_recovers(project, undisturbed)
+
+
+def test_a_disk_that_takes_no_more(tmp_path):
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (150_000, 150_000))
+
+    project = Project(tmp_path).configure(seeds=1, experiments={"pisigma": {"epochs": 5000}})
+    project.run("fig2")
+    scores, record = project.scores(), tmp_path / "results/tiny/pisigma/l2/seed0.json"
+    record.unlink()
+    output = project.run("fig2", succeeds=False, preexec_fn=limit_file_size)
+    assert "could not finish" in output
+    assert "Traceback" not in output
+    assert not list(record.parent.iterdir())
+    project.run(record.relative_to(tmp_path))
+    assert project.scores() == scores
