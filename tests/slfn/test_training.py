@@ -177,3 +177,15 @@ def test_small_problems_import_no_heavy_library():
         "print(*{'numba', 'scipy', 'sklearn'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == []
+
+
+def test_a_blas_that_is_loaded_later_is_held_to_one_thread_too():
+    code = """
+from shallownets.slfn import threads, warm_up
+from threadpoolctl import threadpool_info, threadpool_limits
+warm_up([[1.0]])
+import scipy.linalg
+with threadpool_limits(2), threads.one_blas_thread():
+    print(*(pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"))
+"""
+    assert set(subprocess.check_output([sys.executable, "-c", code], text=True).split()) <= {"1"}

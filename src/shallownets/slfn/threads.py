@@ -4,6 +4,7 @@ BLAS splits a sum differently for each thread count. So BLAS is held to one thre
 was allowed (by OMP_NUM_THREADS or threadpoolctl) each take whole blocks of rows, added up in a fixed order.
 """
 
+import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -22,17 +23,22 @@ _allowed: ContextVar[int] = ContextVar("allowed", default=0)  # BLAS's own limit
 
 
 @cache
-def _blas() -> ThreadpoolController:
+def _find_blas(scipy_loaded: bool) -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
+
+
+def _blas() -> ThreadpoolController:
+    """The search takes milliseconds, so it is repeated only once SciPy has brought its own BLAS."""
+    return _find_blas("scipy.linalg" in sys.modules)
 
 
 @contextmanager
 def one_blas_thread() -> Iterator[int]:
     """Hold BLAS to one thread, and give the number that it had. May be nested, and used as a decorator."""
-    allowed = min((library.num_threads for library in _blas().lib_controllers), default=1)
-    token = _allowed.set(_allowed.get() or allowed)
+    limits = [library.num_threads for library in _blas().lib_controllers] or [1]
+    token = _allowed.set(_allowed.get() or min(limits))
     try:
-        with _blas().limit(limits=1) if allowed > 1 else nullcontext():
+        with _blas().limit(limits=1) if max(limits) > 1 else nullcontext():
             yield _allowed.get()
     finally:
         _allowed.reset(token)
