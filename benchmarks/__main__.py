@@ -35,12 +35,13 @@ def parse_arguments():
     add("--mnist-dir", type=Path, help="a folder with MNIST's four files; without it, its cases are skipped")
     add("--peers", type=Path, help="the peers' virtual environment; without it, they are skipped")
     add("--smoke", action="store_true", help="a few tiny cases, once each, to see that everything starts")
-    add("--output", type=Path, default=ROOT / "benchmarks/output", help="where the results go")
+    add("--output", type=Path, help="where the results go; by default, under benchmarks/output")
     add("--publish", action="store_true", help="put every suite saved in --output into docs/performance.md")
     arguments = parser.parse_args()
-    if arguments.publish and (
-        arguments.smoke or arguments.match or not (arguments.peers and arguments.mnist_dir)
-    ):
+    whole = arguments.peers and arguments.mnist_dir and not (arguments.smoke or arguments.match)
+    # Part of a suite must not replace a whole one that is waiting to be published.
+    arguments.output = arguments.output or ROOT / "benchmarks/output" / ("whole" if whole else "partial")
+    if arguments.publish and not whole:
         parser.error("--publish is for whole suites: give --peers and --mnist-dir, and no --smoke or --match")
     return arguments
 

@@ -51,7 +51,10 @@ def cases(smoke):
     theirs = side("`MLPRegressor`", "from sklearn.neural_network import MLPRegressor")
     ours = side("`SLFNRegressor`", "from shallownets import SLFNRegressor")
     yield case("Import an estimator", [ours, theirs], repeats=3, plotted=True)
-    yield case("`shallownets --help`", [side("ours", "from shallownets.cli import main; main(['--help'])")])
+    yield case(
+        "`shallownets --help`",
+        [side("ours", "import sys, shallownets.cli as cli; sys.argv[1:] = ['-h']; cli.main()")],
+    )
     for name, code in {
         "`slfn.train`, 100 rows": SLFN.format(rows=100),
         "`slfn.train`, 6000 sparse rows": SLFN.format(rows=6000),

@@ -2,10 +2,9 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from time import perf_counter
 
 from benchmarks.cases import MNIST_DIR_VARIABLE, Case, Contender
@@ -15,35 +14,31 @@ TITLE = "The workflow, on two cores"
 CORES = 2
 
 
-def snakemake(folder, targets, config):
+def snakemake_seconds(folder, targets, config):
     command = [sys.executable, "-m", "snakemake", *targets, "--snakefile", ROOT / "Snakefile"]
-    command += ["--directory", folder, "--cores", str(CORES), "--quiet", "all", "--config", *config]
+    command += ["--directory", folder, "--cores", str(CORES), "--quiet", "all"]
     if MNIST_DIR_VARIABLE in os.environ:
-        command.append(f"mnist_dir={os.environ[MNIST_DIR_VARIABLE]}")
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        config = [*config, f"mnist_dir={os.environ[MNIST_DIR_VARIABLE]}"]
+    began = perf_counter()
+    subprocess.run([*command, "--config", *config], check=True, stdout=subprocess.DEVNULL)
+    return perf_counter() - began
 
 
 def from_nothing(targets, config, most=None):
-    """`most` is the goal for the wall time, in training seconds for each core."""
+    """`most` is the goal for the wall time, in training seconds for each core. The outputs are kept."""
+    folder = ROOT / "benchmarks/output/workflow" / (targets[0] if targets else "all")
 
     def run(repeat):
-        with TemporaryDirectory() as folder:
-            began = perf_counter()
-            snakemake(folder, targets, config)
-            wall = perf_counter() - began
-            records = [json.loads(path.read_bytes()) for path in Path(folder, "results").rglob("*.json")]
-        training = sum(run.get("seconds") or 0 for record in records for run in record["runs"])
+        shutil.rmtree(folder, ignore_errors=True)
+        wall = snakemake_seconds(folder, targets, config)
+        records = [json.loads(path.read_bytes()) for path in (folder / "results").rglob("*.json")]
+        training = sum(run["seconds"] for record in records for run in record["runs"])
         facts = {"seconds": wall, "training jobs": len(records), "training seconds": training}
+        facts["seconds to rerun with nothing to do"] = snakemake_seconds(folder, targets, config)
         ratio = wall / (training / CORES)
         return facts | ({"wall ÷ training per core": ratio, "met": ratio <= most} if most else {})
 
     return run
-
-
-def nothing_to_do(targets, config):
-    folder = TemporaryDirectory()
-    snakemake(folder.name, targets, config)
-    return lambda repeat: snakemake(folder.name, targets, config)
 
 
 def cases(smoke):
@@ -56,5 +51,3 @@ def cases(smoke):
     ]:
         sides = [Contender("`snakemake`", from_nothing, {"targets": targets, "config": [f"seeds={seeds}"]})]
         yield Case(f"{name}, `seeds={seeds}`", sides, repeats=1, warm_up=False, needs_mnist=needs_mnist)
-    sides = [Contender("`snakemake`", nothing_to_do, {"targets": ["table2"], "config": ["seeds=2"]})]
-    yield Case("Table 2, with nothing to do", sides, repeats=3, warm_up=False)
