@@ -14,8 +14,10 @@ THREAD_VARIABLES = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"
 
 def _start(contender, threads, warm_up, peers_python):
     task = [contender.prepare.__module__, contender.prepare.__name__, contender.arguments, warm_up]
+    python = peers_python if contender.peer else sys.executable
     return subprocess.Popen(
-        [peers_python if contender.peer else sys.executable, "-m", "benchmarks.worker", json.dumps(task)],
+        # A process inherits its parent's peak memory, so a small shell stands between.
+        ["sh", "-c", '"$@"; exit', "sh", python, "-m", "benchmarks.worker", json.dumps(task)],
         cwd=ROOT,
         env=os.environ | dict.fromkeys(THREAD_VARIABLES, str(contender.threads or threads)),
         stdin=subprocess.PIPE,

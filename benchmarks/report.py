@@ -76,7 +76,7 @@ def markdown(suites):
     machines = list(dict.fromkeys(suite["machine"] for suite in suites))
     lines = [*machines, ""] if len(machines) == 1 else []
     lines += ["![The fastest other contender's time divided by ours, for each case](performance.png)", ""]
-    for suite in suites:
+    for suite in (each for each in suites if each["records"]):
         lines += [f"### {suite['title']}", "", *([suite["machine"], ""] if len(machines) > 1 else [])]
         lines += ["| Work | Contender | Time | ÷ first | Peak MB | Outcome | Goal |", "|---" * 7 + "|"]
         lines += [*(row for record in suite["records"] for row in rows(record)), ""]
