@@ -23,7 +23,7 @@ def describe(peers_python):
         listing = subprocess.check_output([peers_python, "-m", "pip", "list", "--format=json"])
         installed = {each["name"].lower(): each["version"] for each in json.loads(listing)}
         versions |= {name: installed[name] for name in PEERS}
-    kernels = " ".join(filter(None, map(blas.get, ["internal_api", "version", "architecture"])))
+    kernels = " ".join(filter(None, map(blas.get, ["internal_api", "architecture"])))
     return (
         f"Measured on {date.today()}: {cpu_name()}, {os.cpu_count()} cores, "
         f"{platform.system()} {platform.machine()}, BLAS {kernels or 'of the system'}. "
