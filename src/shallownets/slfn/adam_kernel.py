@@ -129,6 +129,14 @@ def _train_output_layer(
     return loss
 
 
+@compiled(inline="always")
+def _hidden_layer(state: Array, inputs: int, outputs: int) -> tuple[Array, Array]:
+    """Views (d + 1, L) of the hidden layer and of its gradient."""
+    units = (state.shape[1] - outputs) // (inputs + 1 + outputs)
+    end = (inputs + 1) * units
+    return state[0, :end].reshape(inputs + 1, units), state[1, :end].reshape(inputs + 1, units)
+
+
 @compiled(fastmath=FAST)
 def dense_steps(
     state: Array,
@@ -148,9 +156,8 @@ def dense_steps(
     Each row has two slices of `noise` added to it, which start at its `offsets` (steps, B, 2).
     """
     size, inputs = batches.shape[1], X.shape[1]
-    units = (state.shape[1] - T.shape[1]) // (inputs + 1 + T.shape[1])
-    biases, end = inputs * units, (inputs + 1) * units
-    W, gradient = state[0, :end].reshape(inputs + 1, units), state[1, :end].reshape(inputs + 1, units)
+    W, gradient = _hidden_layer(state, inputs, T.shape[1])
+    units, biases, end = W.shape[1], W[:-1].size, W.size
     batch = np.empty((size, inputs + 1), np.float32)
     Z, D = np.empty((size, units), np.float32), np.empty((size, units), np.float32)
     loss = 0.0
@@ -210,9 +217,8 @@ def sparse_steps(
     `shares` (d,) is the fraction of batches that hold each column, by which its penalty is made up.
     """
     size, inputs = batches.shape[1], len(shares)
-    units = (state.shape[1] - T.shape[1]) // (inputs + 1 + T.shape[1])
-    biases, end = inputs * units, (inputs + 1) * units
-    W, gradient = state[0, :end].reshape(inputs + 1, units), state[1, :end].reshape(inputs + 1, units)
+    W, gradient = _hidden_layer(state, inputs, T.shape[1])
+    units, biases, end = W.shape[1], W[:-1].size, W.size
     Z, D = np.empty((size, units), np.float32), np.empty((size, units), np.float32)
     waiting = np.zeros(inputs, np.bool_)
     loss = 0.0

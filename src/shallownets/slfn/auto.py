@@ -7,11 +7,10 @@ from shallownets.problem import Problem
 from shallownets.slfn.model import Settings
 from shallownets.slfn.solvers import Run, run
 from shallownets.slfn.threads import one_blas_thread
-from shallownets.slfn.validation import Trial, Validator
+from shallownets.slfn.validation import MANY_ROWS, Trial, Validator
 from shallownets.slfn.whitening import Bases
 
 NOISE = 0.32  # on the reduced view, whose components have a variance of about 1
-MANY_ROWS = 10_000
 HELD_OUT_ROWS = 5000
 GOOD_ENOUGH, UNEXPLAINED, NOISY = 0.15, 0.3, 0.7  # of the loss of guessing the priors
 NEARLY_EXACT, EXACT = 5e-3, 1e-11  # of the targets' variance

@@ -10,6 +10,7 @@ from shallownets.slfn.model import Settings, constant_outputs, mean_loss, row_lo
 from shallownets.slfn.solvers import Run, run
 from shallownets.slfn.whitening import Bases
 
+MANY_ROWS = 10_000
 TEMPERINGS = 1.25 ** np.arange(-6, 7)
 
 
@@ -65,9 +66,12 @@ class Validator:
         # A few rows that all came out right are no reason to be surer, so a factor has to pay its way.
         prior = 2 * np.log(factors) ** 2
         totals, standings, runs, parts = np.zeros(len(factors)), [], [], []
+        # A small table's final run follows anyway, and Adam ranks settings the same way in half the time.
+        brief = settings.solver == "adam" and len(self.problem.T) < MANY_ROWS
+        tried = replace(settings, effort=settings.effort / 2) if brief else settings
         for index, fold in enumerate(self.folds):
             training, rows = self.split(settings, fold)
-            runs.append(run(training, settings, self.seed, label=self.label(settings, "trying")))
+            runs.append(run(training, tried, self.seed, label=self.label(settings, "trying")))
             parts.append(runs[-1].network.outputs(rows.X).astype(np.float64))
             totals += row_losses(factors[:, None, None] * parts[-1], rows.T, rows.groups) @ rows.weights
             totals[np.isnan(totals)] = np.inf
