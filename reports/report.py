@@ -78,7 +78,13 @@ if study.has("figures/sensitivity_a.png"):
     say("### Paper A", findings.changed_verdicts(study, "A"))
     study.figure("sensitivity_a")
 if study.has("figures/sensitivity_b.png"):
-    say("### Paper B", findings.changed_verdicts(study, "B"), findings.conjugacy(study))
+    say(
+        "### Paper B",
+        "Here B2 is judged at one ridge at a time, where its verdict above needs it at ridge 0 as well, and "
+        "B5 at the smallest size alone.",
+        findings.changed_verdicts(study, "B"),
+        findings.conjugacy(study),
+    )
     study.figure("sensitivity_b")
 
 # %%

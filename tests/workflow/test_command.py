@@ -36,7 +36,7 @@ def test_quick_lies_under_the_user_s_config_and_swallows_no_target(given, files)
 
 def test_the_command_imports_nothing_heavy():
     code = "import sys, shallownets.cli; print({'numpy', 'snakemake', 'sklearn'} & set(sys.modules))"
-    assert call(sys.executable, "-c", code) == "set()\n"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
 @pytest.mark.installation

@@ -71,6 +71,6 @@ def test_a_disk_that_takes_no_more(tmp_path):
     output = project.run("fig2", succeeds=False, preexec_fn=limit_file_size)
     assert "could not finish" in output
     assert "Traceback" not in output
-    assert not list(record.parent.iterdir())
+    assert not list(record.parent.glob("*"))
     project.run(record.relative_to(tmp_path))
     assert project.scores() == scores

@@ -149,3 +149,13 @@ def test_verify_passes_and_then_names_an_edited_value(project):
     table.loc[table["algorithm"] == "usa", "test_mean"] *= 1.001  # far inside the tolerance between machines
     table.to_csv(project.folder / "kept/tables/table1.csv", index=False)
     assert "test_mean of ('SinC', 'usa', '6')" in project.run("verify", succeeds=False)
+
+
+def test_preparing_the_same_data_again_trains_nothing_and_hides_nothing_stale(project):
+    shutil.rmtree(project.folder / "data")
+    before = project.records()
+    project.edit("src/shallownets/study/tables.py", '"Seconds"', '"Time"')
+    project.run("reports/tiny/tables/wine.md")
+    assert "| Time |" in (project.reports / "tables/wine.md").read_text(encoding="utf-8")
+    assert project.records() == before
+    assert not training(project.pending())

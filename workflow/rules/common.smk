@@ -17,8 +17,11 @@ try:
     )
     if workflow.is_main_process:
         study.check_memory()
+        study.write_plans()
 except InputError as error:
     sys.exit(f"Config error: {error}")
+except OSError as error:
+    sys.exit(f"Error: {error}. Put that right and run again; finished work is kept.")
 
 STEP = "{params.python:q} -m shallownets.steps {input.plan:q} 2> {log:q}"
 ENVIRONMENT = "../envs/tools.yaml"
@@ -41,7 +44,7 @@ def explained(files):
     def call(wildcards):
         try:
             return files(wildcards)
-        except (InputError, OSError) as error:
+        except InputError as error:
             sys.exit(f"Error: {error}")
 
     return call
@@ -54,9 +57,7 @@ def target(*names):
 def needs(pattern):
     def files(wildcards):
         job = study.job(pattern, wildcards)
-        upstream = [output for other in job.needs for output in other.outputs]
-        # A record's fingerprint covers its data, so preparing the same data again trains nothing.
-        return {"plan": job.plan_file, "upstream": ancient(upstream) if job.is_record else upstream}
+        return {"plan": str(job.plan_file), "upstream": job.upstream}
 
     return unpack(explained(files))
 

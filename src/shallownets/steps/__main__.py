@@ -11,7 +11,7 @@ from pathlib import Path
 from shallownets.errors import InputError
 from shallownets.files import write_text
 from shallownets.sources import source_digest
-from shallownets.study.plan import Plan, stamp_path
+from shallownets.study.plan import Plan, is_record, made_under, stamp_path
 
 
 def carry_out(plan: Plan) -> None:
@@ -19,11 +19,16 @@ def carry_out(plan: Plan) -> None:
     step = import_module(module)
     if source_digest(module) != plan.code["source"]:
         raise InputError("The source code changed while the workflow was running. Run it again.")
+    for path, fingerprint in plan.inputs.items():
+        if made_under(path) != fingerprint:
+            raise InputError(
+                f"{path} is damaged, or was made by other code or settings. Run the workflow again."
+            )
     print(f"{plan.step}: making {', '.join(plan.outputs)}", file=sys.stderr)
     stamp = stamp_path(plan.outputs[0])
     stamp.unlink(missing_ok=True)
     step.run(plan)
-    if not plan.outputs[0].startswith("results/"):
+    if not is_record(plan.outputs[0]):
         write_text(stamp, plan.fingerprint)
 
 

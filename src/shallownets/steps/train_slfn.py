@@ -13,6 +13,9 @@ from shallownets.study.names import BASELINE
 from shallownets.study.plan import Plan
 from shallownets.study.seeds import stream
 
+# A run this short is timed three times and keeps its best: one timing is mostly a new process's cold caches.
+_NOISY_SECONDS = 0.05
+
 
 def fit_network(
     run: records.Run, split: Split, seed: int, say: Callable[[str], None]
@@ -55,6 +58,11 @@ def run(plan: Plan) -> None:
             settings = {**settings, "step": step * settings.get("step_factor", 1)}
         split = split_for(plan, settings)
         fit, predict = fit_network(settings, split, plan.settings["seed"], say)
+        if plan.settings["kind"] == "protocol" and fit.seconds[-1] < _NOISY_SECONDS:
+            repeats = [
+                fit_network(settings, split, plan.settings["seed"], lambda _: None)[0] for _ in range(2)
+            ]
+            fit = min(fit, *repeats, key=lambda each: each.seconds[-1])
         if fit.status == "diverged":
             say(f"Training diverged: the step, {settings.get('step')}, is too large for this run.")
         outcome = {"status": fit.status, "seconds": fit.seconds[-1], "loss": fit.loss[-1]}

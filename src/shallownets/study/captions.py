@@ -54,7 +54,8 @@ def of_figure(name: str, config: Config) -> str:
         "along λ. Bottom: the median norm of the largest, middle and smallest unit along λ.",
         "sensitivity_b": "Paper B under other readings, at each experiment's smallest size: the test "
         f"score's mean over {seeds}, with its range. Steepest descent uses CG's line search. At the right is "
-        "the verdict that the variation would give, in brackets where the data is not the paper's.",
+        "the verdict that the variation would give, in brackets where the data is not the paper's. B2 is "
+        "judged at that row's ridge alone.",
         "pruning": "Units left and test RMSE along the penalty path, for the paper's Group Lasso and for the "
         f"pruning solver: the median of {seeds}, with a band from the lower to the upper quartile. The "
         "dotted level is the model that the pruning solver chooses by itself.",

@@ -44,6 +44,10 @@ class Dag:
                 "if the jobs run on a larger machine."
             )
 
+    def write_plans(self) -> None:
+        for job in self.jobs.values():
+            job.write_plan()
+
     def job(self, pattern: str, wildcards: Any) -> Job:
         output = pattern.format(**wildcards)
         if output not in self.jobs:

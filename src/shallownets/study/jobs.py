@@ -14,12 +14,11 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from shallownets.errors import InputError
 from shallownets.files import write_text
 from shallownets.sources import dependencies, source_digest
-from shallownets.study import paths, records
+from shallownets.study import paths
 from shallownets.study.costs import Cost
-from shallownets.study.plan import stamp_path
+from shallownets.study.plan import Plan, is_record, made_under
 
 _LIBRARIES = {name: name for name in ("numpy", "scipy", "numba", "pandas", "matplotlib")}
 _LIBRARIES["sklearn"] = "scikit-learn"
@@ -49,7 +48,7 @@ class Job:
 
     @property
     def is_record(self) -> bool:
-        return self.outputs[0].startswith("results/")
+        return is_record(self.outputs[0])
 
     @cached_property
     def fingerprint(self) -> str:
@@ -57,32 +56,43 @@ class Job:
 
     @cached_property
     def is_current(self) -> bool:
-        try:
-            if self.is_record:
-                return records.read(self.outputs[0])["fingerprint"] == self.fingerprint
-            stamp = stamp_path(self.outputs[0]).read_text(errors="replace")
-        except (FileNotFoundError, InputError):
+        if not all(Path(output).exists() for output in self.outputs):
             return False
         # Snakemake would not remake a deleted record behind a finished table.
-        return stamp == self.fingerprint and all(job.is_current for job in self.needs if job.is_record)
+        records_stand = self.is_record or all(job.is_current for job in self.needs if job.is_record)
+        return records_stand and made_under(self.outputs[0]) == self.fingerprint
+
+    @property
+    def upstream(self) -> list[str]:
+        """The files that Snakemake must have made first."""
+        needs = self.needs
+        if self.is_record and self.is_current:
+            # Its fingerprint covers its inputs, so making the same input again is no reason to train again.
+            # Snakemake's ancient() would say so too, but then it overlooks stale jobs further down.
+            needs = [job for job in needs if job.is_current and job.made_at <= self.made_at]
+        return [output for job in needs for output in job.outputs]
+
+    @property
+    def made_at(self) -> float:
+        return max(Path(output).stat().st_mtime for output in self.outputs)
 
     @cached_property
-    def plan_file(self) -> str:
-        """Write the file that tells the step what to do, and Snakemake whether to do it."""
-        plan = {
-            "step": self.step,
-            "fingerprint": self.fingerprint,
-            "code": _code(self.step),
-            "settings": self.settings,
-            "locations": self.locations,
-            "inputs": [job.outputs[0] for job in self.needs],
-            "outputs": self.outputs,
-        }
-        path, text = paths.PLANS / f"{_hash(plan)}.json", json.dumps(plan)
-        if not path.is_file() or path.read_text(errors="replace") != text:
-            write_text(path, text)
+    def _plan(self) -> str:
+        inputs = {job.outputs[0]: job.fingerprint for job in self.needs}
+        plan = Plan(
+            self.step, self.fingerprint, _code(self.step), self.settings, self.locations, inputs, self.outputs
+        )
+        return json.dumps(vars(plan))
+
+    @cached_property
+    def plan_file(self) -> Path:
+        return paths.PLANS / f"{_hash(self._plan)}.json"
+
+    def write_plan(self) -> None:
+        """The file tells the step what to do, and its date tells Snakemake whether to do it."""
+        if not self.plan_file.is_file() or self.plan_file.read_text(errors="replace") != self._plan:
+            write_text(self.plan_file, self._plan)
         if self.is_current:
-            os.utime(path, (1, 1))
+            os.utime(self.plan_file, (1, 1))
         elif any(Path(output).exists() for output in self.outputs):
-            path.touch()
-        return str(path)
+            self.plan_file.touch()

@@ -77,7 +77,7 @@ def output_jobs(config: Config, preparing: list[Job], training: list[Job]) -> It
         files = paths.filled(paths.CSV, name=config["name"], experiment=name)
         return [each for each in preparing if each.outputs == files]
 
-    jobs = []
+    jobs, csv_jobs = [], [each for each in preparing if each.step == "prepare_csv"]
     figures, tables = _exhibits(config, training)
     for name, needs in figures.items():
         settings = {"caption": captions.of_figure(name, config), "claims": config["claims"]}
@@ -102,7 +102,7 @@ def output_jobs(config: Config, preparing: list[Job], training: list[Job]) -> It
     folder = paths.REPORTS.format(**config)
     files = [output.removeprefix(f"{folder}/") for each in jobs for output in each.outputs] + ["config.yaml"]
     jobs.append(
-        job("describe_study", paths.DESCRIPTION, {"config": portable, "files": files}, preparing + training)
+        job("describe_study", paths.DESCRIPTION, {"config": portable, "files": files}, csv_jobs + training)
     )
     yield from jobs
     code = {"notebook": script_digest(paths.NOTEBOOK), "page": paths.PAGE.read_text(encoding="utf-8")}

@@ -88,5 +88,6 @@ def make_table(name: str, runs: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFram
         return summary, _readable_pisigma(summary)
     if name == "table1_ridge0":
         runs = runs[(runs["ridge"] == 0) & runs["variation"].isin([BASELINE, variation_name("ridge", 0)])]
+        runs = runs[~runs["control"].astype(bool)]
     summary = summarise_slfn(runs)
     return summary, _readable_slfn(summary, runs)

@@ -73,7 +73,7 @@ def slfn_jobs(config: Config, experiment: str, source: Source) -> Iterator[Job]:
     changes = list(_variations(settings))
     compared = dict.fromkeys(settings["algorithms"] + settings["controls"])
     varied = [
-        with_algorithm({**base, **change}, algorithm)
+        with_algorithm({**base, **change, "control": algorithm not in settings["algorithms"]}, algorithm)
         for change, algorithm in product([{}, *changes], compared)
         if algorithm == "usa" or "step_factor" not in change
     ]

@@ -47,9 +47,9 @@ def _history(runs: pd.DataFrame, key: str, name: str) -> Figure:
             median_band(right, epochs, 100 * (rows / by_penalty[reference] - 1), **line)
     right.axhline(0, color=look(reference)["color"], linewidth=1)
     left.set(yscale="log", ylabel=name)
-    right.set(ylabel=f"Excess over {title(reference)}, same seed (%)")
+    right.set(ylabel=f"Excess over {title(reference)}\nin the same seed (%)")
+    left.set_xscale("symlog", linthresh=1, linscale=0.3)
     for axes in (left, right):
-        axes.set_xscale("symlog", linthresh=1, linscale=0.3)
         axes.set(xlabel="Epoch", xlim=(0, max(epochs[-1], 1)))
     left.legend(loc="lower left")
     note_diverged(left, runs)

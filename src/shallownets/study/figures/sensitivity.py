@@ -24,10 +24,10 @@ _VERDICTS = {
 
 
 def _readable(variation: str) -> str:
-    return variation.replace("lam=", "λ=").replace("_", " ").replace("=", " ")
+    return variation.replace("lam=", "λ=").replace("_", " ").replace("=", " = ")
 
 
-def _verdict_grid(axes: Axes, verdicts: pd.DataFrame) -> None:
+def _verdict_grid(axes: Axes, runs: pd.DataFrame, verdicts: pd.DataFrame) -> None:
     variations, claims = list(verdicts["variation"].unique()), list(verdicts["id"].unique())
     for cell in verdicts.itertuples():
         fill, ink, letter = _VERDICTS[cell.verdict]
@@ -35,7 +35,11 @@ def _verdict_grid(axes: Axes, verdicts: pd.DataFrame) -> None:
         axes.bar(x, 0.9, 0.94, y - 0.45, color=fill)
         axes.text(x, y, letter, color=ink, ha="center", va="center")
     axes.set_xticks(range(len(claims)), labels=claims)
-    axes.set_yticks(range(len(variations)), labels=list(map(_readable, variations)))
+    diverged = where(runs, status="diverged")["variation"].value_counts()
+    labels = [
+        _readable(name) + (f" ({diverged[name]} diverged)" if name in diverged else "") for name in variations
+    ]
+    axes.set_yticks(range(len(variations)), labels=labels)
     axes.set(xlim=(-0.5, len(claims) - 0.5), ylim=(len(variations) - 0.5, -0.5), frame_on=False)
     axes.tick_params(length=0, labeltop=True, labelbottom=False)
     axes.grid(False)
@@ -63,7 +67,8 @@ def _unit_norms(axes: Axes, runs: pd.DataFrame) -> None:
     medians = ranked.groupby("lam").median()
     line = look(runs["penalty"].iloc[0], markersize=3)
     axes.plot(medians.index, medians.to_numpy(), **line)
-    axes.set(xscale="log", xlabel="λ", title=title(runs["penalty"].iloc[0]))
+    axes.set(xscale="log", xlabel="λ", ymargin=0.25)
+    axes.set_title(title(runs["penalty"].iloc[0]), fontsize=8)
 
 
 def paper_a(runs: pd.DataFrame, settings: dict[str, Any]) -> Figure:
@@ -71,7 +76,7 @@ def paper_a(runs: pd.DataFrame, settings: dict[str, Any]) -> Figure:
     figure = Figure(figsize=(PAGE, 2.9 + max(0.22 * rows, 2.5)))
     top, bottom = figure.subfigures(2, squeeze=False, height_ratios=[max(0.22 * rows, 2.5) + 0.8, 2.1])[:, 0]
     grid, effect = top.subplots(1, 2, width_ratios=[4, 5])
-    _verdict_grid(grid, judge_variations(runs, settings["claims"]))
+    _verdict_grid(grid, runs, judge_variations(runs, settings["claims"]))
     sweep = runs[(runs["variation"] == BASELINE) | runs["variation"].str.startswith("lam=")]
     _effect_of_strength(effect, sweep)
     penalised = sweep[sweep["penalty"] != "none"].groupby("penalty", sort=False)
