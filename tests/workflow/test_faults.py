@@ -4,6 +4,7 @@ import os
 import resource
 import signal
 import time
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -48,15 +49,23 @@ def test_an_interrupted_run(tmp_path, undisturbed, stop):
     assert_recovers(project, undisturbed)
 
 
+def kill_a_step(snakemake):
+    """As the kernel does when memory runs out. Whether there was one to kill."""
+    with suppress(psutil.Error):
+        for child in psutil.Process(snakemake.pid).children(recursive=True):
+            if "shallownets.steps" in child.cmdline() and child.cpu_times().user < 0.05:  # far from done
+                child.kill()
+                return True
+    return False
+
+
 def test_a_failed_job(tmp_path, undisturbed):
     project = sinc_project(tmp_path)
-    blocked = tmp_path / "logs/tiny/sinc/cg/6/seed1.log"
-    blocked.parent.mkdir(parents=True)
-    blocked.symlink_to(tmp_path / "no such folder/log")
-    (blocked.parent / "seed2.log").mkdir()
-    project.run(TARGET, succeeds=False)
-    blocked.unlink(missing_ok=True)
-    (blocked.parent / "seed2.log").rmdir()
+    with project.start(TARGET, cores=1) as process:
+        while not kill_a_step(process):
+            assert process.poll() is None
+        process.communicate(timeout=120)
+    assert process.returncode != 0
     assert_recovers(project, undisturbed)
 
 

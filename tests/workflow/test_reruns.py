@@ -131,7 +131,7 @@ def test_a_damaged_or_deleted_record_is_made_again_alone(project):
     cut.write_bytes(cut.read_bytes()[:100])
     altered.write_text(altered.read_text().replace('"loss": ', '"loss": 1', 1))
     deleted.unlink()
-    project.run("table1")
+    project.run("table1", "reports/tiny/step_search_runs.csv")
     assert project.scores() == scores
     assert {project.folder / path for path, time in project.records().items() if time != before[path]} == {
         cut,
