@@ -31,7 +31,7 @@ def test_a_table_averages_seeds_and_shows_what_diverged():
     assert list(plain) == ["dataset", "algorithm", "n_hidden", "runs", *spreads, "diverged"]
     assert plain.loc[0, ["runs", "diverged"]].tolist() == [3, 2]
     assert plain.loc[0, "test_sd"] == pytest.approx(statistics.stdev([0.5, 0.75, 0.1]))
-    assert readable.loc[0, ["Test accuracy, %", "Runs"]].tolist() == ["45.00 ± 32.79", "3 (2 diverged)"]
+    assert readable.loc[0, ["Test accuracy (%)", "Runs"]].tolist() == ["45.00 ± 32.79", "3 (2 diverged)"]
 
 
 @settings(derandomize=True, deadline=None)

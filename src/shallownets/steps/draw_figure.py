@@ -1,6 +1,7 @@
 """Draw one figure as PNG and PDF."""
 
 from matplotlib import rc_context
+from PIL import Image
 
 from shallownets.datasets import prepared
 from shallownets.files import replacing
@@ -28,7 +29,10 @@ def run(plan: Plan) -> None:
     draw = FIGURES.get(settings["figure"], paper_b.scores_by_method)
     with rc_context(style.JOURNAL):
         figure = draw(load_runs(plan.records), settings)
-        for output in plan.outputs:
-            with replacing(output) as temporary:
-                # Without a date, the same figure is the same bytes.
-                figure.savefig(temporary, metadata={"CreationDate": None})
+        with replacing(plan.outputs[0]) as png:
+            figure.savefig(png)
+            # A palette makes the file, and so the report, a third of the size.
+            image = Image.open(png)
+            image.convert("RGB").quantize(dither=Image.Dither.NONE).save(png, dpi=image.info["dpi"])
+        with replacing(plan.outputs[1]) as pdf:
+            figure.savefig(pdf, metadata={"CreationDate": None})  # so the same figure is the same bytes

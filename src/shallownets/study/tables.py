@@ -54,7 +54,7 @@ def _run_count(row: pd.Series) -> str:
 def _readable_slfn(summary: pd.DataFrame, runs: pd.DataFrame) -> pd.DataFrame:
     metrics = runs.groupby("label")["metric"].first()
     score = (
-        {"accuracy": "accuracy, %", "rmse": "RMSE"}[metrics.iloc[0]] if metrics.nunique() == 1 else "score"
+        {"accuracy": "accuracy (%)", "rmse": "RMSE"}[metrics.iloc[0]] if metrics.nunique() == 1 else "score"
     )
     return pd.DataFrame(
         {

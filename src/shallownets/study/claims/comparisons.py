@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-_FORMATS = {"reduction": "{:.3g}%", "gain": "{:.3g} points", "ratio": "{:.3g}×", "share": "{:.0f}%"}
+_UNITS = {"reduction": (100, "%"), "gain": (100, " points"), "ratio": (1, "×"), "share": (100, "%")}
 
 
 @dataclass(frozen=True)
@@ -31,14 +31,15 @@ class Comparison:
     def __str__(self) -> str:
         if math.isnan(self.effect):
             return f"{self.what}: {self.obstacle}"
-        scale = 1 if self.unit == "ratio" else 100
-        effect, low, high = (
-            _FORMATS[self.unit].format(scale * value).replace("-", "−")
-            for value in (self.effect, self.low, self.high)
+        scale, suffix = _UNITS[self.unit]
+        effect, low, high, least, most = (
+            f"{scale * value:.3g}".replace("-", "−")
+            for value in (self.effect, self.low, self.high, *self.needed)
         )
+        needed = f"{least} to {most}" if self.unit == "ratio" else f"over {least}"
         note = f", but {self.obstacle}" if self.obstacle else ""
         return (
-            f"{self.what}: {effect} ({low.removesuffix(' points')} to {high.removesuffix(' points')}){note}"
+            f"{self.what}: {effect}{suffix} ({low} to {high}), where the claim needs {needed}{suffix}{note}"
         )
 
 

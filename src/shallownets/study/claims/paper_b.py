@@ -113,8 +113,8 @@ def _crossings_match(evidence: Evidence) -> Iterator[Comparison]:
             for low, high in (crossing(seed) for _, seed in runs.groupby("seed"))
         ]
         what = (
-            f"Seeds in which {title(algorithm)} needs {least:.0f} to {most:.0f} units on "
-            f"{runs['label'].iloc[0]}, where its mean accuracy needs {describe_crossing(runs)}"
+            f"On {runs['label'].iloc[0]}, {title(algorithm)} reaches 90% at {describe_crossing(runs)} units. "
+            f"Seeds in which it takes {least:.0f} to {most:.0f}"
         )
         yield evidence.judge.mostly(what, runs, pd.Series(holds, dtype="boolean"))
 

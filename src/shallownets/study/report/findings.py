@@ -1,6 +1,7 @@
 """The report's statements about results. Each is computed, so that it holds under any config."""
 
 import html
+from collections import defaultdict
 from collections.abc import Iterator
 
 import pandas as pd
@@ -91,7 +92,7 @@ def ranking(folder: Folder, experiment: str) -> str:
 def changed_verdicts(folder: Folder, paper: str) -> str:
     verdicts = folder.csv("sensitivity_verdicts")
     verdicts = verdicts[verdicts["id"].str.startswith(paper)]
-    lines = []
+    claims = defaultdict(list)
     for (claim, dataset), rows in verdicts.groupby(["id", "dataset"], sort=False):
         outcome = rows["other_data"].fillna(rows["verdict"])
         usual = outcome[rows["variation"] == BASELINE].iloc[0]
@@ -100,12 +101,10 @@ def changed_verdicts(folder: Folder, paper: str) -> str:
             for verdict in outcome.unique()
             if verdict != usual
         ]
-        verb = f"on {dataset} would be" if rows["other_data"].notna().any() else "is"
-        rest = f"; {'; '.join(others)}" if others else ""
-        lines.append(
-            f"- **{claim}** {verb} {usual} in {(outcome == usual).sum()} of {len(rows)} readings{rest}."
-        )
-    return "\n".join(lines)
+        rest = "".join(f"; {other}" for other in others)
+        place = f" on {dataset}" if rows["other_data"].notna().any() else ""
+        claims[f"{place}: {usual} in {(outcome == usual).sum()} of {len(rows)} readings{rest}"].append(claim)
+    return "\n".join(f"- **{listed(ids)}**{finding}." for finding, ids in claims.items())
 
 
 def conjugacy(folder: Folder) -> str:

@@ -54,14 +54,11 @@ class Folder:
     def figure(self, name: str) -> None:
         if not self.has(f"figures/{name}.png"):
             return
-        # A palette makes the page a third of the size, with no loss that shows in a plot.
-        image, png = Image.open(self.path / f"figures/{name}.png").convert("RGB"), io.BytesIO()
-        image.quantize(128, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE).save(
-            png, "PNG", optimize=True
-        )
+        png = (self.path / f"figures/{name}.png").read_bytes()
+        width = Image.open(io.BytesIO(png)).width
         caption = html.escape(captions.of_figure(name, self.config))
-        source = f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"
-        size = f"width: {image.width * 0.54:.0f}px; min-width: {image.width * 0.36:.0f}px"
+        source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
+        size = f"width: {width * 0.54:.0f}px; min-width: {width * 0.36:.0f}px"
         picture = (
             f'<div class="wide"><img src="{source}" alt="{caption.partition(". ")[0]}" style="{size}"></div>'
         )
