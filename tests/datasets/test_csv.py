@@ -41,6 +41,8 @@ SAVED_AS = {
     "header case and spaces": CLEAN.replace("quality", " QUALITY "),
     "padded cells": CLEAN.replace(",", " , "),
     "trailing delimiters": CLEAN.replace("\n", ",\n"),
+    "a decomposed accent": CLEAN.replace("é", "e\u0301", 1),
+    "full-width digits": CLEAN.replace("0.", "０．"),
     "typographic minus": CLEAN.replace("-", "−"),
 }
 
@@ -86,6 +88,13 @@ def test_identifiers_are_refused_until_dropped(read, values):
     with pytest.raises(InputError, match=r"'wine_id' .*identifiers.*`drop"):
         read(TABLE.assign(wine_id=values))
     assert read(TABLE.assign(wine_id=values), drop=["wine_id"])[0].shape == (24, 4)
+
+
+def test_two_spellings_of_a_label_are_refused_until_declared_distinct(read):
+    respelt = CLEAN.replace("good", "Good", 3)
+    with pytest.raises(InputError, match="both 'Good' and 'good'"):
+        read(respelt)
+    assert read(respelt, categorical=["quality"])[2]["classes"]["Good"] == 3
 
 
 def test_two_readings_are_refused_until_the_config_chooses(read):

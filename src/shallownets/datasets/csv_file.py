@@ -80,7 +80,7 @@ def read_sheet(path: Path, target: str, as_text: list[str], decimal: str | None,
     text = charset_normalizer.from_path(path, cp_isolation=encodings, threshold=1.0).best()
     if text is None or "\0" in str(text):
         raise InputError("it is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV in UTF-8.")
-    contents = str(text).removeprefix("\ufeff").encode()
+    contents = unicodedata.normalize("NFC", str(text).removeprefix("\ufeff")).encode()
     del text
 
     delimiter, header_row = _find_header(contents, target)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 _ORNAMENTS = re.compile(r"[\s'’$€£¥]")
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _NUMBER = {
     mark: re.compile(
         rf"[+-]?((\d+|[1-9]\d{{0,2}}([{group}]\d{{2,3}})*[{group}]\d{{3}})([{mark}]\d*)?|[{mark}]\d+)([eE][+-]?\d+)?"
@@ -14,9 +15,11 @@ _NUMBER = {
 
 def to_number(text: str, decimal: str) -> float | None:
     """The value of a cell under one decimal mark, or None if it is no number."""
-    text = _ORNAMENTS.sub("", text).replace("−", "-")
-    if text.startswith("(") and text.endswith(")"):  # an accountant's minus
+    text = _ORNAMENTS.sub("", text.translate(_FULL_WIDTH)).replace("−", "-")
+    if text.startswith("(") and text.endswith(")"):  # accountants' two ways to write a minus
         text = f"-{text[1:-1]}"
+    elif text.endswith("-"):
+        text = f"-{text[:-1]}"
     digits = text.removesuffix("%")
     if not _NUMBER[decimal].fullmatch(digits):
         return None

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +44,17 @@ def _looks_like_identifiers(column: pd.Series, values: pd.Series) -> bool:
     return bool(_IDENTIFIER.fullmatch(name)) and values.is_unique and bool((values % 1 == 0).all())
 
 
+def _refuse_respellings(name: object, texts: Iterable[str]) -> None:
+    """Good and good may be one class typed twice, or two, like the genotypes Aa and AA."""
+    seen: dict[str, str] = {}
+    for text in texts:
+        if (other := seen.setdefault(same_name(text).rstrip("."), text)) != text:
+            raise InputError(
+                f"column {name!r} has both {other!r} and {text!r}. Spell them alike, "
+                "or list the column under `categorical` to keep them apart."
+            )
+
+
 def _one_hot(column: pd.Series, declared: bool) -> np.ndarray:
     """One column a category, in order of appearance. A gap is in none of them."""
     codes, categories = pd.factorize(column)
@@ -53,6 +65,8 @@ def _one_hot(column: pd.Series, declared: bool) -> np.ndarray:
             "so it looks like identifiers, dates or free text. List it under `drop`, or under "
             f"`categorical` if they are categories ({MAX_DECLARED_CATEGORIES} at most)."
         )
+    if not declared:
+        _refuse_respellings(column.name, categories)
     return codes[:, None] == np.arange(len(categories))
 
 
@@ -108,6 +122,8 @@ def _read(path: Path, options: dict[str, Any]) -> tuple[np.ndarray, np.ndarray, 
         raise InputError("it has no column to learn from besides the target.")
 
     y, classes = _target(cells[target], options["task"], sheet.decimal)
+    if target not in categorical:
+        _refuse_respellings(target, classes)
     X = np.column_stack(features).astype(float, copy=False)
     about = {
         "target": target,
