@@ -2,6 +2,7 @@
 
 from time import perf_counter
 
+import numpy as np
 from sklearn.base import clone
 
 from shallownets.datasets.split import Split
@@ -13,7 +14,8 @@ from shallownets.study.records import Run
 
 
 def _warm_up(model: SLFNClassifier | SLFNRegressor, split: Split) -> None:
-    clone(model).set_params(n_hidden=2, solver="adam", max_iter=1).fit(split.X_train[:64], split.y_train[:64])
+    X = split.X_train[:64]
+    clone(model).set_params(n_hidden=2, solver="adam", max_iter=1).fit(X, np.arange(len(X)) % 2)
 
 
 def run(plan: Plan) -> None:
