@@ -83,6 +83,10 @@ def group_if_short(pattern):
 
 
 onstart:
+    # Snakemake's limit on submissions leaves a timer running for every finished job, and after a few hundred
+    # these take a whole core from the jobs. No option turns it off, and a local run has nothing to limit.
+    if workflow.local_exec:
+        workflow.scheduler.job_rate_limiter = None
     for problem in paths.PLANS.glob("*.problem"):
         problem.unlink()
 
