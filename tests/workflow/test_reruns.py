@@ -80,6 +80,7 @@ def test_the_slfn_solver_reruns_no_pisigma_job(project):
     ("file", "old", "new", "remade"),
     [
         ("src/shallownets/study/figures/paper_a.py", '"Epoch"', '"Pass"', "reports/tiny/figures/fig5.png"),
+        ("src/shallownets/study/names.py", '"No penalty"', '"Unpenalised"', "reports/tiny/tables/table1.md"),
         ("reports/report.py", "# Two papers", "# 2 papers", "reports/tiny/report.html"),
         ("src/shallownets/study/report/findings.py", "Of the", "Among the", "reports/tiny/report.html"),
     ],

@@ -9,8 +9,8 @@ from shallownets.datasets.split import Split
 from shallownets.steps.recording import progress, save, scores
 from shallownets.steps.sampling import split_for
 from shallownets.study import records
-from shallownets.study.names import BASELINE
 from shallownets.study.plan import Plan
+from shallownets.study.records import BASELINE
 from shallownets.study.seeds import stream
 
 # A run this short is timed three times and keeps its best: one timing is mostly a new process's cold caches.

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-BASELINE = "protocol"
-
 _TITLES = {
     "none": "No penalty",
     "l12": "L1/2",

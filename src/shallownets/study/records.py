@@ -10,6 +10,7 @@ from shallownets.errors import InputError
 from shallownets.files import write_text
 
 FORMAT = 1
+BASELINE = "protocol"  # the `variation` of a run that varies nothing
 _CHECKSUM_KEY = ', "checksum": '
 
 Run = dict[str, Any]

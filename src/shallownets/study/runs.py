@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from shallownets.study import records
-from shallownets.study.names import BASELINE
+from shallownets.study.records import BASELINE
 
 _TYPES = {
     **dict.fromkeys(

@@ -4,7 +4,8 @@ import math
 
 import pandas as pd
 
-from shallownets.study.names import BASELINE, title, variation_name
+from shallownets.study.names import title, variation_name
+from shallownets.study.records import BASELINE
 
 _SLFN_MEASURES = {"train": "train_score", "test": "test_score", "seconds": "seconds"}
 _PISIGMA_MEASURES = {"loss": "loss", "data_loss": "data_loss", "test_rmse": "test_score"}

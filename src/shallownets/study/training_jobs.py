@@ -8,7 +8,8 @@ from shallownets.study import costs, paths
 from shallownets.study.config import PAPER_EXPERIMENTS, Config
 from shallownets.study.data_jobs import Source
 from shallownets.study.jobs import Job
-from shallownets.study.names import BASELINE, variation_name
+from shallownets.study.names import variation_name
+from shallownets.study.records import BASELINE
 
 # Past any seed that `seeds` can reach, so that the step search never sees a scored run's data.
 TUNING_SEED = 1_000_000

@@ -11,7 +11,7 @@ import pandas as pd
 import yaml
 
 from shallownets.study.claims.ledger import CLAIMS
-from shallownets.study.names import BASELINE
+from shallownets.study.records import BASELINE
 from shallownets.study.runs import where
 from shallownets.study.tables import summarise_pisigma, summarise_slfn
 

@@ -11,7 +11,8 @@ from matplotlib.patches import Patch
 from shallownets.study.claims.ledger import judge_variations
 from shallownets.study.figures.paper_b import score_axis
 from shallownets.study.figures.style import PAGE, look, shared_legend
-from shallownets.study.names import BASELINE, title
+from shallownets.study.names import title
+from shallownets.study.records import BASELINE
 from shallownets.study.runs import under, where
 
 # Fill, ink and letter. The fills differ in lightness, so that they survive greyscale.

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 import pandas as pd
 
 from shallownets.study.markup import markdown_text
-from shallownets.study.names import BASELINE, listed, title
+from shallownets.study.names import listed, title
+from shallownets.study.records import BASELINE
 from shallownets.study.report.folder import Folder
 from shallownets.study.runs import where
 from shallownets.study.tables import number

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import pandas as pd
 
 from shallownets.study.config import PAPER_EXPERIMENTS
-from shallownets.study.names import BASELINE, listed
+from shallownets.study.names import listed
+from shallownets.study.records import BASELINE
 from shallownets.study.report.folder import Folder
 from shallownets.study.runs import where
 
