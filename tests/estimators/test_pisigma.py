@@ -108,6 +108,19 @@ def test_unscaled_constant_and_duplicated_columns():
     assert not model.get_support()[-1]
 
 
+def test_a_fill_value_does_not_spoil_the_fit():
+    X, y, X_test, y_test = planted()
+    X[0, 0], X[1, 3] = 9.9e36, -9999
+    assert rmse(y_test, regressor().fit(X, y).predict(X_test)) < 1.2 * NOISE
+
+
+def test_finds_a_product_among_more_features_than_rows():
+    X, y, X_test, y_test = planted(factors=2, rows=300, irrelevant=400)
+    model = regressor(select_features=True).fit(X, y)
+    assert (model.n_units_, model.get_support().sum()) == (2, 5)
+    assert rmse(y_test, model.predict(X_test)) < 1.2 * NOISE
+
+
 def test_large_sparse_input():
     X = sparse.random_array((3000, 1200), density=0.01, format="csr", random_state=0)
     y = X @ np.random.default_rng(0).standard_normal(1200)

@@ -19,6 +19,10 @@ from shallownets.pisigma.shrinkage import removes_weights
 from shallownets.problem import Matrix, Problem
 from shallownets.scaling import Scaling
 
+# A product raises a fill value such as 9.9e36 to a power, and that one row would decide the whole fit.
+_WILD_VALUE = 1000  # in units of the column's typical spread
+_MOST_WILD_ROWS = 0.05
+
 
 class _PiSigma(ShallowEstimator):
     """intercept + gain · ∏ₗ (vₗ·x + aₗ), with one product for each output or class.
@@ -87,6 +91,9 @@ class _PiSigma(ShallowEstimator):
         self._check_parameters()
         rng, scaling = self._rng(), Scaling.of_inputs(problem.X)
         X = scaling.transform(problem.X.astype(np.float64, copy=False))
+        wild = (abs(X) > _WILD_VALUE).sum(axis=1) > 0
+        if 0 < wild.mean() <= _MOST_WILD_ROWS:
+            X, problem = X[~wild], problem.reweighted(problem.weights * ~wild)
         fits, self.products_ = [], []
         for y in _targets(problem).T:
             fits.append(fit := self._fit_product(X, y, problem.weights, rng))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import lgamma
 from typing import Any
 
 import numpy as np
@@ -27,9 +28,19 @@ def information(error: Any, parameters: Any, count: float) -> Any:
     return count * np.log(error) + max(np.log(count) - 2, 0) * parameters
 
 
+def selection_cost(product: Product) -> float:
+    """What the extended criterion adds for having picked these inputs: twice the log of the ways to pick."""
+    d, kept = len(product.support), int(product.support.sum())
+    return 2 * (lgamma(d + 1) - lgamma(kept + 1) - lgamma(d - kept + 1))
+
+
+def affordable_weights(rows: Rows) -> int:
+    """The most input weights that leave two observations for each parameter."""
+    return int(rows.count / 2) - 2
+
+
 def affordable_units(rows: Rows) -> int:
-    """The most units that read every input and still leave two observations for each parameter."""
-    return int((rows.count / 2 - 2) // max(rows.n_inputs, 1))
+    return affordable_weights(rows) // max(rows.n_inputs, 1)
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,7 @@ class Descent:
                 break
         return self.point
 
+    @np.errstate(over="ignore", invalid="ignore")  # a step that overflows is simply not taken
     def step(self, ridge: np.ndarray) -> float:
         """Move downhill. Returns the fall in the objective, as a share of the mean squared error."""
         start = self.point

@@ -27,6 +27,12 @@ class Product:
         """(d,): which inputs some unit reads."""
         return np.count_nonzero(self.factors[:, :-1], axis=0) > 0
 
+    def widened(self, kept: np.ndarray) -> "Product":
+        """With zero weights put back for the inputs that the mask `kept` had left out."""
+        factors = np.zeros((self.n_units, len(kept)))
+        factors[:, kept] = self.factors
+        return replace(self, factors=factors)
+
     def predict(self, X: Any) -> np.ndarray:
         """(N,), for X of (N, d), dense or sparse."""
         sums = self.factors[:, :-1] @ X.T + self.factors[:, -1:]

@@ -6,18 +6,19 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.special import gammaln
 
-from shallownets.pisigma.criterion import Candidate, affordable_units
+from shallownets.pisigma.criterion import Candidate, affordable_units, selection_cost
 from shallownets.pisigma.linear import constant, linear
 from shallownets.pisigma.marquardt import Descent
 from shallownets.pisigma.online import check_name
 from shallownets.pisigma.penalties import PENALTIES
 from shallownets.pisigma.product import Point, Product, Rows
+from shallownets.pisigma.screening import screened_search
 from shallownets.pisigma.search import padded, search
 from shallownets.pisigma.shrinkage import removes_weights, shrink
 from shallownets.status import Status
 
+_FEWEST_UNSCREENED_UNITS = 6  # with rows for fewer full units than this, inputs are shortlisted first
 _SEARCH_ROWS = 2500
 _SEARCH_ROWS_PER_WEIGHT = 10
 _TOLERATED_LOSS = 1.05  # no model is chosen that should predict much worse than ridge regression
@@ -61,12 +62,10 @@ class PruningSolver:
         self._rows = rows = rows.reading(self._used)
 
         self._linear = self._start = linear(rows, rng)
-        sample = rows.sample(max(_SEARCH_ROWS, _SEARCH_ROWS_PER_WEIGHT * n_units * rows.n_inputs), rng)
-        if rows.n_inputs and rows.y.any():
-            found = search(sample, self._linear if sample is rows else linear(sample, rng), n_units, rng)
-            if found.product.n_units > 1:
-                found = Candidate.at(Point(rows, found.product.factors), rows)
-                self._start = min(self._linear, found, key=lambda each: each.score)
+        if rows.n_inputs and rows.y.any() and (found := self._search()).n_units > 1:
+            rival = Candidate.at(Point(rows, found.factors), rows)
+            if rival.score + selection_cost(found) < self._linear.score:
+                self._start = rival
 
     def path(self, alphas: Sequence[float] | np.ndarray) -> list[ProductFit]:
         """A fit for each strength, starting from all `n_units` units. What is removed stays removed.
@@ -91,17 +90,26 @@ class PruningSolver:
         best, visited = self._start, []
         # Shrinkage flatters the score of ridge regression, which would then keep every input.
         best_score = (constant(rows) if self._select_inputs and best is self._linear else best).score
+        best_score += selection_cost(best.product)
         for alpha, stage in zip(alphas, self._stages(units, alphas), strict=True):
             visited.append((alpha, stage))
-            score = stage.score + self._selection_cost(stage.product)
+            score = stage.score + selection_cost(stage.product)
             if score < best_score and stage.error < _TOLERATED_LOSS * self._linear.error:
                 best, best_score = stage, score
-            # Far above the criterion's own price for a weight, nothing worth removing is left.
-            if not stage.product.n_units or alpha > 4 * best.error * np.log(rows.count) / rows.count:
+            elif alpha > 4 * best.error * np.log(rows.count) / rows.count:
+                break  # far above the criterion's own price for a weight, nothing worth removing is left
+            if not stage.product.n_units:
                 break
         alike = [alpha for alpha, stage in visited if stage.product.n_units == best.product.n_units]
         plateau = [alpha for alpha, stage in visited if stage is best] or alike or [alpha]
         return self._in_units(self._settled(best), plateau[len(plateau) // 2])
+
+    def _search(self) -> Product:
+        rows, units, rng = self._rows, self._n_units, self._rng
+        if self._select_inputs and affordable_units(rows) < min(units, _FEWEST_UNSCREENED_UNITS):
+            return screened_search(rows, min(units, _FEWEST_UNSCREENED_UNITS), rng)
+        sample = rows.sample(max(_SEARCH_ROWS, _SEARCH_ROWS_PER_WEIGHT * units * rows.n_inputs), rng)
+        return search(sample, self._linear if sample is rows else linear(sample, rng), units, rng).product
 
     def _stages(self, units: int, alphas: Iterable[float]) -> Iterator[Candidate]:
         """For rising strengths, the units and weights that survive, refitted without the penalty."""
@@ -127,25 +135,13 @@ class PruningSolver:
             return stage
         kept = np.append(stage.product.support, True)
         ridge = linear(self._rows.reading(kept), self._rng)
-        return replace(ridge, product=_widened(ridge.product, kept))
-
-    def _selection_cost(self, product: Product) -> float:
-        """What the extended criterion of Chen and Chen (2008) adds for having picked among the inputs."""
-        d, kept = self._rows.n_inputs, product.support.sum()
-        return 2 * (gammaln(d + 1) - gammaln(kept + 1) - gammaln(d - kept + 1))
+        return replace(ridge, product=ridge.product.widened(kept))
 
     def _in_units(self, stage: Candidate, alpha: float) -> ProductFit:
-        product = _widened(stage.product, self._used)
+        product = stage.product.widened(self._used)
         gain, intercept = product.gain * self._spread, product.intercept * self._spread + self._mean
         leverage = min(stage.parameters / self._rows.count, 1 - 1e-12)
         return ProductFit(Product(product.factors, gain, intercept), alpha, leverage)
-
-
-def _widened(product: Product, kept: np.ndarray) -> Product:
-    """The product with zero weights put back for the inputs that the mask `kept` left out."""
-    factors = np.zeros((product.n_units, len(kept)))
-    factors[:, kept] = product.factors
-    return replace(product, factors=factors)
 
 
 def _standardised(X: Any, y: np.ndarray, weights: np.ndarray | None) -> tuple[Rows, float, float]:
