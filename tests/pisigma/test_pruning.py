@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import least_squares
-from sklearn.linear_model import LinearRegression, RidgeCV
+from sklearn.linear_model import LinearRegression, Ridge, RidgeCV
 
 from shallownets.datasets.products import gabor, parity, planted_product
 from shallownets.pisigma.criterion import Candidate
@@ -85,7 +85,18 @@ def test_one_unit_is_ridge_regression(inputs):
     _, X, y = known_product(rng, 1, inputs, 300, noise=0.3)
     ours = linear(rows_of(X[:100], y[:100]), rng).product.predict(X[100:])
     theirs = RidgeCV(np.logspace(-3, 4, 30)).fit(X[:100], y[:100]).predict(X[100:])
-    assert np.std(ours - theirs) < 0.1 * np.std(theirs)
+    assert np.std(ours - y[100:]) < 1.1 * np.std(theirs - y[100:])
+    nearest = least_squares(
+        lambda log: Ridge(np.exp(log[0])).fit(X[:100], y[:100]).predict(X[100:]) - ours, [2]
+    )
+    np.testing.assert_allclose(nearest.fun, 0, atol=1e-3)
+
+
+def test_noise_with_about_as_many_inputs_as_rows_is_not_interpolated():
+    rng = np.random.default_rng(0)
+    for _ in range(40):
+        X, y = rng.standard_normal((250, 49)), rng.standard_normal(50)
+        assert np.std(linear(rows_of(X[:50], y), rng).product.predict(X[50:])) < 1
 
 
 @pytest.mark.parametrize("penalty", ["group_lasso", "smooth_group_lasso", "l12", "smooth_l12"])

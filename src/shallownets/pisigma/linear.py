@@ -3,10 +3,12 @@
 import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, lsqr
+from scipy.special import chdtri
 
 from shallownets.pisigma.criterion import Candidate, expected_error, information
 from shallownets.pisigma.product import Product, Rows
 
+_CONFIDENCE = 0.95
 _LARGEST_GRAM = 1000
 _STRENGTHS = np.logspace(-12, 3, 46)  # as shares of the largest eigenvalue
 
@@ -37,7 +39,11 @@ def linear(rows: Rows, rng: np.random.Generator) -> Candidate:
     outside = max(sample.share @ y**2 - along @ along, 0)
     mse, parameters = outside + (1 - passed) ** 2 @ along**2, 1 + passed.sum(axis=1)
     errors = expected_error(mse, parameters, sample.count)
-    best = errors.argmin()
+    # Close to interpolation the estimate rests on a direction or two, and is often small by luck.
+    # So the strength is chosen by an upper confidence bound, with Satterthwaite's degrees of freedom.
+    spare, left = max(sample.count - 1 - len(values), 0), 1 - passed
+    freedom = np.maximum((spare + (left**2).sum(axis=1)) ** 2 / (spare + (left**4).sum(axis=1)), 1)
+    best = (errors * freedom / chdtri(freedom, _CONFIDENCE)).argmin()
     if sample.count * np.log(nothing.error / errors[best]) < np.log(sample.count):
         return nothing
 

@@ -7,7 +7,7 @@ from shallownets.pisigma.linear import linear
 from shallownets.pisigma.product import Point, Product, Rows
 from shallownets.pisigma.search import search
 
-_ROUNDS = 3
+_MOST_ROUNDS = 8
 
 
 def screened_search(rows: Rows, most_units: int, rng: np.random.Generator) -> Product:
@@ -21,14 +21,15 @@ def screened_search(rows: Rows, most_units: int, rng: np.random.Generator) -> Pr
         np.hypot(rows.inputs @ (rows.share * rows.y), 2 * abs(rows.inputs) @ (rows.share * size)) / length
     )
     fits: list[tuple[Candidate, np.ndarray]] = []
-    for _ in range(_ROUNDS):
+    for _ in range(_MOST_ROUNDS):
         promise[-1] = np.inf  # the bias
         kept = np.zeros(len(promise), bool)
         kept[np.argsort(-promise)[: width + 1]] = True
         shortlist = rows.reading(kept)
         found = search(shortlist, linear(shortlist, rng), most_units, rng)
         fits.append((found, kept))
-        if not found.product.n_units:
+        stalled = len(fits) > 2 and found.error > 0.9 * min(fit.error for fit, _ in fits[:-1])
+        if stalled or not found.product.n_units:
             break
         point = Point(rows, found.product.widened(kept).factors)
         promise = (
