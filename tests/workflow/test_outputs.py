@@ -60,7 +60,7 @@ def own_data(tmp_path_factory):
     table.loc[3, "<b>a_b%$"] = None
     table.to_csv(project.folder / "wine.csv", index=False)
     experiments = {
-        "wine": CELLAR | {"target": "<b>a_b%$", "improved": ["auto"]},
+        "wine": CELLAR | {"target": "<b>a_b%$", "improved": ["auto", "cg"]},
         "acid": CELLAR | {"target": "acidity", "task": "regression", "algorithms": ["cg"]},
     }
     project.configure(seeds=2, include=list(experiments), experiments=experiments)
@@ -76,6 +76,12 @@ def test_own_data_gets_a_table_with_a_linear_baseline(own_data):
     assert table["test_mean"].iloc[-1] == pytest.approx(sum(runs["test_score"]) / 2)
     # The class gives the sign of a standard normal, which leaves a spread of about 0.6.
     assert pd.read_csv(own_data / "reports/tiny/tables/acid.csv")["test_mean"].between(0.3, 0.9).all()
+
+
+def test_the_estimators_stay_apart_from_the_paper_s_methods(own_data):
+    table = pd.read_csv(own_data / "reports/tiny/tables/improved.csv")
+    assert list(table["algorithm"]) == ["linear", "elm", "usa", "cg", "estimator_auto", "estimator_cg"]
+    assert set(table["runs"]) == {2}
 
 
 def test_the_report_counts_the_gaps_keeps_text_as_text_and_needs_no_network(own_data):

@@ -25,7 +25,7 @@ def run(plan: Plan) -> None:
     estimator = SLFNClassifier if first["task"] == "classification" else SLFNRegressor
     for settings in plan.settings["runs"]:
         model = estimator(
-            n_hidden=settings["n_hidden"], solver=settings["algorithm"], random_state=plan.settings["seed"]
+            n_hidden=settings["n_hidden"], solver=settings["solver"], random_state=plan.settings["seed"]
         )
         if not results:  # loads the compiled code, outside the timer
             _warm_up(model, split)

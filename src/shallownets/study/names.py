@@ -10,7 +10,7 @@ _TITLES = {
     "smooth_group_lasso": "Smooth Group Lasso",
     "sd": "Steepest descent",
     "linear": "Linear model",
-    "auto": "New default",
+    "estimator_auto": "New default",
     "lbfgs": "L-BFGS",
     "adam": "Adam",
 }
@@ -18,6 +18,8 @@ _TITLES = {
 
 def title(method: str) -> str:
     """A penalty's or an algorithm's name in prose."""
+    if method.startswith("estimator_") and method not in _TITLES:
+        return f"Estimator with {title(method.removeprefix('estimator_'))}"
     return _TITLES.get(method, method.upper() if len(method) <= 3 else method.replace("_", " ").capitalize())
 
 

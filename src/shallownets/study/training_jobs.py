@@ -101,5 +101,7 @@ def slfn_jobs(config: Config, experiment: str, source: Source) -> Iterator[Job]:
         if changes:
             yield job("train_slfn", paths.SLFN_SENSITIVITY, "sensitivity", varied, searches, seed=seed)
         for solver in settings["improved"]:
-            runs = [{**data, "algorithm": solver, "n_hidden": n_hidden} for n_hidden in settings["n_hidden"]]
+            # The prefix keeps the estimators' cg apart from the paper's, in the table that has both.
+            named = {**data, "algorithm": f"estimator_{solver}", "solver": solver}
+            runs = [{**named, "n_hidden": n_hidden} for n_hidden in settings["n_hidden"]]
             yield job("train_improved", paths.IMPROVED_RUN, "improved", runs, [], solver=solver, seed=seed)
