@@ -7,6 +7,9 @@ import subprocess
 import sys
 from time import perf_counter
 
+import numpy as np
+import pandas as pd
+
 from benchmarks.cases import MNIST_DIR_VARIABLE, Case, Contender
 from benchmarks.harness import ROOT
 
@@ -24,9 +27,9 @@ def snakemake_seconds(folder, targets, config):
     return perf_counter() - began
 
 
-def from_nothing(targets, config, most=None):
+def from_nothing(targets, config, most=None, name=None):
     """`most` is the goal for the wall time, in training seconds for each core. The outputs are kept."""
-    folder = ROOT / "benchmarks/output/workflow" / (targets[0] if targets else "all")
+    folder = ROOT / "benchmarks/output/workflow" / (name or (targets[0] if targets else "all"))
 
     def run(repeat):
         shutil.rmtree(folder, ignore_errors=True)
@@ -41,6 +44,20 @@ def from_nothing(targets, config, most=None):
     return run
 
 
+def own_csv(rows):
+    """A table of 50 columns with gaps and text, saved with semicolons and decimal commas."""
+    rng, folder = np.random.default_rng(0), ROOT / "benchmarks/output/workflow"
+    X = rng.normal(size=(rows, 48)).round(4)
+    table = pd.DataFrame(X).add_prefix("x").assign(shop=rng.choice(list("abcde"), rows))
+    table["label"] = np.where(X[:, 0] * X[:, 1] + X[:, 2] + rng.normal(0, 0.3, rows) > 0, "good", "poor")
+    table.loc[::50, "x3"] = np.nan
+    folder.mkdir(parents=True, exist_ok=True)
+    table.to_csv(folder / f"{rows}.csv", index=False, sep=";", decimal=",")
+    experiment = {"csv": str(folder / f"{rows}.csv"), "target": "label", "task": "classification"}
+    config = ["seeds=1", "include=[own]", f"experiments={json.dumps({'own': experiment})}"]
+    return from_nothing(["report"], config, name=f"csv{rows}")
+
+
 def cases(smoke):
     if smoke:
         return
@@ -51,3 +68,6 @@ def cases(smoke):
     ]:
         sides = [Contender("`snakemake`", from_nothing, {"targets": targets, "config": [f"seeds={seeds}"]})]
         yield Case(f"{name}, `seeds={seeds}`", sides, repeats=1, warm_up=False, needs_mnist=needs_mnist)
+    sides = [Contender(f"{rows:,} rows", own_csv, {"rows": rows}) for rows in (50_000, 500_000)]
+    goal = "at most 12× the time and the memory"
+    yield Case("A CSV of 50 columns, `seeds=1`", sides, goal=goal, repeats=1, warm_up=False, plotted=False)

@@ -23,7 +23,8 @@ class Evidence:
     def of(self, **wanted: object) -> pd.DataFrame:
         runs = where(self.runs, **wanted)
         if runs.empty:
-            raise NotRun(f"no runs of {', '.join(map(str, wanted.values()))}")
+            names = (" or ".join(value) if isinstance(value, list) else value for value in wanted.values())
+            raise NotRun(f"no runs of {', '.join(map(str, names))}")
         return runs
 
     def first_of(self, experiments: Iterable[str]) -> str | None:

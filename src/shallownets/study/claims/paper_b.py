@@ -31,9 +31,10 @@ def _cells(evidence: Evidence, experiments: list[str]) -> Iterator[tuple[str, di
 
 
 def _whatever_ran(evidence: Evidence) -> list[str]:
-    names = [name for name in evidence.runs["experiment"].unique() if name != "pisigma"]
+    experiments = evidence.runs.groupby("experiment", sort=False)["algorithm"]
+    names = [name for name, algorithms in experiments if set(ALGORITHMS) <= set(algorithms)]
     if not names:
-        raise NotRun("no runs of ELM, USA or CG")
+        raise NotRun("no experiment with all of ELM, USA and CG")
     return names
 
 
