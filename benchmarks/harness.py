@@ -37,7 +37,7 @@ def measure(case, threads, peers_python):
                 alive[contender.label] = process
         for repeat in range(case.repeats):
             for label, process in list(alive.items()):
-                time.sleep(0.05)  # The last contender's BLAS threads spin for a moment before they sleep.
+                time.sleep(0.05 if threads == 1 else 0.3)  # Idle BLAS threads spin for a while.
                 print(repeat, file=process.stdin, flush=True)
                 if answer := process.stdout.readline():
                     runs[label].append(json.loads(answer))

@@ -16,13 +16,18 @@ def test_the_reference_is_one_whole_run_of_the_default_config_within_3_mb():
     study, config = Study(REFERENCE), resolved({})
     assert study.config == {key: config[key] for key in study.config}
     assert verify(study, study, config["verify"]).differences == []
-    assert all((REFERENCE / name).exists() for name in json.loads((REFERENCE / "provenance.json").read_bytes())["files"])
+    assert all(
+        (REFERENCE / name).exists()
+        for name in json.loads((REFERENCE / "provenance.json").read_bytes())["files"]
+    )
     assert sum(path.stat().st_size for path in REFERENCE.rglob("*.*")) < 3e6
 
 
 def test_the_readme_gives_the_reference_s_verdicts():
     shown = re.findall(r"^\| ([AB]\d) \|[^|]+\| \**([a-z ]+?)\** \|", README, re.MULTILINE)
-    assert shown == list(pd.read_csv(REFERENCE / "claims.csv")[["id", "verdict"]].itertuples(index=False, name=None))
+    assert shown == list(
+        pd.read_csv(REFERENCE / "claims.csv")[["id", "verdict"]].itertuples(index=False, name=None)
+    )
 
 
 def test_the_readme_gives_the_reference_s_accuracies():

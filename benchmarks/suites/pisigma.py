@@ -160,14 +160,20 @@ def cases(smoke):
         ours = Contender("defaults", successes, {"trial": trial, "seeds": 100, "share": share})
         yield Case(f"{name}, 100 seeds", [ours], goal=f"{goal}, in {share:.0%}", repeats=1, warm_up=False)
 
-    labels = {"ours": "`PiSigmaRegressor`", "mlp": "`MLPRegressor`", "converged mlp": "the same, to convergence"}
+    labels = {
+        "ours": "`PiSigmaRegressor`",
+        "mlp": "`MLPRegressor`",
+        "converged mlp": "the same, to convergence",
+    }
     labels |= {degree: f"ridge on degree {degree}" for degree in (2, 3, 4)}
 
     def fits(name, models, rows, repeats, speedup=None):
         sides = [Contender(labels[m], fit, {"name": m, "rows": rows, "repeats": repeats}) for m in models]
         return Case(name, sides, speedup, repeats=repeats, warm_up=False)
 
-    yield fits("Four factors of 20 features, 5000 rows", ["ours", "mlp", "converged mlp", 4], 5000, 3, speedup=2)
+    yield fits(
+        "Four factors of 20 features, 5000 rows", ["ours", "mlp", "converged mlp", 4], 5000, 3, speedup=2
+    )
     yield fits("The same, beside degrees too low to hold the product", ["ours", 3, 2], 5000, 3)
     for rows in (1000, 10_000, 30_000, 100_000):
         yield fits(f"The same, {rows:,} rows", ["ours"], rows, 5)

@@ -1,7 +1,7 @@
 """Products with a matrix that is mostly zeros, such as MNIST.
 
 This is BLAS's own scheme, less the zeros. The dense factor is cut into panels that stay in the L2 cache.
-Three rows of the result stay in registers, and a column of the sparse factor that is zero in all is skipped.
+A few rows of the result stay in registers, and a column of the sparse factor that is zero in all is skipped.
 """
 
 from typing import Any, NamedTuple
@@ -13,7 +13,8 @@ from numba.core import cgutils, codegen
 
 from shallownets.jit import compiled
 
-PANEL_BYTES = 256 if "+avx512f" in codegen.get_host_cpu_features() else 128  # Four x86 vector registers.
+# A panel is four x86 vector registers wide. A group is as many rows as then fit, while still skipping much.
+PANEL_BYTES, GROUP = (256, 4) if "+avx512f" in codegen.get_host_cpu_features() else (128, 3)
 CACHE_LINE = 64
 LOOK_AHEAD = 128  # Entries to prefetch: the hardware alone leaves the first panel waiting for memory.
 
@@ -21,7 +22,7 @@ intrinsic: Any = extending.intrinsic  # Its own annotations count the typing con
 
 
 class Compressed(NamedTuple):
-    """Compressed sparse rows, in groups of three: `values` is (entries, 3). The last row may repeat."""
+    """Compressed sparse rows, in groups: `values` is (entries, GROUP). The last row may repeat."""
 
     starts: np.ndarray
     columns: np.ndarray
@@ -45,16 +46,18 @@ def _prefetch(typing_context: Any, array: Any, offset: Any) -> Any:
 
 
 @intrinsic
-def _combine_rows(typing_context: Any, columns: Any, values: Any, panel: Any, a: Any, b: Any, c: Any) -> Any:
-    """Write the rows of valuesᵀ @ panel[columns] to the starts of a, b and c.
+def _combine_rows(typing_context: Any, columns: Any, values: Any, panel: Any, outputs: Any) -> Any:
+    """Write the rows of valuesᵀ @ panel[columns] to the starts of the first GROUP arrays of `outputs`.
 
     A row of `panel` is one LLVM vector. Numba's own loops would keep the sums in memory, not in registers.
     """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        kinds = [*signature.args[:3], *signature.args[3]]
+        arrays = [*arguments[:3], *cgutils.unpack_tuple(builder, arguments[3])]
         columns, values, panel, *outputs = (
             context.make_array(kind)(context, builder, array)
-            for kind, array in zip(signature.args, arguments, strict=True)
+            for kind, array in zip(kinds[: 3 + GROUP], arrays, strict=False)
         )
         number = signature.args[1].dtype
         size = number.bitwidth // 8
@@ -62,36 +65,41 @@ def _combine_rows(typing_context: Any, columns: Any, values: Any, panel: Any, a:
         zeros = ir.Constant(vector, None)
         first_lane = ir.Constant(ir.VectorType(cgutils.int32_t, vector.count), None)
         rows = builder.bitcast(panel.data, vector.as_pointer())
-        triples = builder.bitcast(values.data, ir.ArrayType(vector.element, 3).as_pointer())
+        entries = builder.bitcast(values.data, ir.ArrayType(vector.element, GROUP).as_pointer())
         sums = [cgutils.alloca_once_value(builder, zeros) for _ in outputs]
         with cgutils.for_range(builder, columns.nitems) as loop:
             column = builder.load(builder.gep(columns.data, [loop.index]))
             row = builder.load(builder.gep(rows, [column]), align=size)
             ahead = builder.add(loop.index, cgutils.intp_t(LOOK_AHEAD))
-            _emit_prefetch(builder, triples, ahead)
+            _emit_prefetch(builder, entries, ahead)
             _emit_prefetch(builder, columns.data, ahead)
-            triple = builder.load(builder.gep(triples, [loop.index]))
+            entry = builder.load(builder.gep(entries, [loop.index]))
             for index, total in enumerate(sums):
-                value = builder.insert_element(
-                    zeros, builder.extract_value(triple, index), cgutils.int32_t(0)
-                )
+                value = builder.insert_element(zeros, builder.extract_value(entry, index), cgutils.int32_t(0))
                 term = builder.fmul(builder.shuffle_vector(value, zeros, first_lane), row, flags=["contract"])
                 builder.store(builder.fadd(builder.load(total), term, flags=["contract"]), total)
         for total, output in zip(sums, outputs, strict=True):
             builder.store(builder.load(total), builder.bitcast(output.data, vector.as_pointer()), align=size)
 
-    return types.void(columns, values, panel, a, b, c), generate
+    return types.void(columns, values, panel, outputs), generate
+
+
+@compiled(inline="always")
+def _rows(group: int, count: int) -> tuple[int, int, int, int]:
+    """A group's rows. The last repeats where there are fewer than four."""
+    first, last = GROUP * group, min(GROUP * (group + 1), count) - 1
+    return first, min(first + 1, last), min(first + 2, last), last
 
 
 @compiled(_nrt=False)  # Nothing is allocated here, and counting references to each slice is slow.
 def _multiply_panel(
     starts: np.ndarray, columns: np.ndarray, values: np.ndarray, panel: np.ndarray, out: np.ndarray, left: int
 ) -> None:
-    last = len(out) - 1
     for group in range(len(starts) - 1):
         entries = slice(starts[group], starts[group + 1])
-        a, b, c = 3 * group, min(3 * group + 1, last), min(3 * group + 2, last)
-        _combine_rows(columns[entries], values[entries], panel, out[a, left:], out[b, left:], out[c, left:])
+        i, j, k, m = _rows(group, len(out))
+        outputs = out[i, left:], out[j, left:], out[k, left:], out[m, left:]
+        _combine_rows(columns[entries], values[entries], panel, outputs)
 
 
 def multiply(matrix: Compressed, dense: np.ndarray, out: np.ndarray) -> np.ndarray:
@@ -114,31 +122,33 @@ def multiply(matrix: Compressed, dense: np.ndarray, out: np.ndarray) -> np.ndarr
 
 @compiled()
 def _compress(X: np.ndarray, starts: np.ndarray, columns: np.ndarray, values: np.ndarray) -> None:
-    at, last, width = np.uint64(0), len(X) - 1, X.shape[1]  # Unsigned indices are not tested for wrapping.
+    at, width = np.uint64(0), X.shape[1]  # Unsigned indices are not tested for wrapping.
     used = np.empty(width, np.uint8)
     for group in range(len(starts) - 1):
-        a, b, c = X[3 * group], X[min(3 * group + 1, last)], X[min(3 * group + 2, last)]
+        i, j, k, m = _rows(group, len(X))
+        a, b, c, d = X[i], X[j], X[k], X[m]
         for column in range(width):
-            used[column] = (a[column] != 0) | (b[column] != 0) | (c[column] != 0)
+            used[column] = (a[column] != 0) | (b[column] != 0) | (c[column] != 0) | (d[column] != 0)
         first = at
         for column in range(width):  # Writing each column, and moving on only if it is used, needs no branch.
             columns[at] = column
             at += used[column]
-            _prefetch(c, width + 3 * column)
+            _prefetch(d, width + GROUP * column)
         for entry in range(first, at):
             kept = columns[entry]
             values[entry, 0], values[entry, 1], values[entry, 2] = a[kept], b[kept], c[kept]
+            values[entry, GROUP - 1] = d[kept]
         starts[group + 1] = at
 
 
 def compress(X: np.ndarray) -> Compressed:
     """The arrays are views of larger ones: copy them if they are to be kept."""
-    groups = -(-len(X) // 3)
+    groups = -(-len(X) // GROUP)
     room = groups * X.shape[1]
     starts, columns, values = (
         np.zeros(groups + 1, np.intp),
         np.empty(room, np.uint32),
-        np.empty((room, 3), X.dtype),
+        np.empty((room, GROUP), X.dtype),
     )
     X = X.view()
     X.flags.writeable = False  # One compiled version then serves arrays and read-only memory maps.
