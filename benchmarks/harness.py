@@ -4,12 +4,13 @@ import json
 import os
 import subprocess
 import sys
-import time
 from contextlib import ExitStack
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
 THREAD_VARIABLES = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"]
+# Idle OpenBLAS threads spin. That takes a core from the next contender, and from a peer's own second BLAS.
+NO_SPINNING = {"OPENBLAS_THREAD_TIMEOUT": "4"}
 
 
 def _start(contender, threads, warm_up, peers_python):
@@ -19,7 +20,7 @@ def _start(contender, threads, warm_up, peers_python):
         # A process inherits its parent's peak memory, so a small shell stands between.
         ["sh", "-c", '"$@"; exit', "sh", python, "-m", "benchmarks.worker", json.dumps(task)],
         cwd=ROOT,
-        env=os.environ | dict.fromkeys(THREAD_VARIABLES, str(contender.threads or threads)),
+        env=os.environ | NO_SPINNING | dict.fromkeys(THREAD_VARIABLES, str(contender.threads or threads)),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         text=True,
@@ -37,7 +38,6 @@ def measure(case, threads, peers_python):
                 alive[contender.label] = process
         for repeat in range(case.repeats):
             for label, process in list(alive.items()):
-                time.sleep(0.05 if threads == 1 else 0.3)  # Idle BLAS threads spin for a while.
                 print(repeat, file=process.stdin, flush=True)
                 if answer := process.stdout.readline():
                     runs[label].append(json.loads(answer))
