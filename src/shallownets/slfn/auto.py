@@ -53,7 +53,7 @@ def fit(problem: Problem, bases: Bases, request: Request, seed: int) -> Outcome:
     if solver == "adam" and problem.groups and n_rows >= MANY_ROWS and bases.offers("reduced"):
         # Many rows of redundant columns, such as images: the cheapest view usually serves, unsearched.
         validator = Validator(problem, bases, n_rows // 1000, 1, seed, request.verbose)
-        effort = (max(request.n_hidden, 256) / 1100) ** 0.5  # Only a wide network gains from a long run.
+        effort = (max(request.n_hidden, 256) / 1600) ** 0.5  # Only a wide network gains from a long run.
         trial = validator.trial(replace(start, **_noisy(request), effort=effort))
         if trial.loss < GOOD_ENOUGH:
             return _finish(validator, trial, request)
