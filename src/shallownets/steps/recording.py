@@ -24,9 +24,9 @@ def scores(predict: Callable[[np.ndarray], np.ndarray], split: Split, task: str)
     """`predict` gives labels or values."""
     score = rmse if task == "regression" else lambda predicted, y: float(np.mean(predicted == y))
     train_score = score(predict(split.X_train), split.y_train)
-    # One timing of a fraction of a millisecond is mostly noise, so a short test keeps its best of several.
+    # Other jobs interrupt a timing of a few milliseconds, so the test keeps its best of several.
     timings: list[float] = []
-    while len(timings) < 20 and sum(timings) < 0.02:
+    while len(timings) < 3 or (len(timings) < 20 and sum(timings) < 0.03):
         began = perf_counter()
         predicted = predict(split.X_test)
         timings.append(perf_counter() - began)

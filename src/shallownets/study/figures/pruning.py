@@ -29,7 +29,7 @@ def paths(runs: pd.DataFrame, settings: dict[str, Any]) -> Figure:
             level = where(ran, chosen=True)[column].median()
             axes.axhline(level, color="black", linestyle=":", linewidth=1, label="Its own choice")
             if level == 0 and column == "test_score":  # which a logarithmic axis cannot show
-                axes.text(0.03, 0.2, "own choice: 0", transform=axes.transAxes)
+                axes.text(0.03, 0.2, "own choice: 0", fontsize=7, transform=axes.transAxes)
         panels[0].set(title=label, ylim=(-0.3, ran["units_left"].max() + 0.5))
         panels[0].yaxis.set_major_locator(MaxNLocator(integer=True))
         panels[1].set(xlabel="λ", xscale="log", yscale="log")
