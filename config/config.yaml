@@ -114,4 +114,4 @@ verify:
   reference: null # the committed reports/reference
   pisigma_relative: 1.0e-6
   rmse_relative: 0.05
-  accuracy_absolute: 0.01
+  accuracy_absolute: 0.005

@@ -23,6 +23,18 @@ def test_without_mnist_the_rest_is_built_and_one_message_says_what_to_do(tmp_pat
     assert {path.name for path in project.reports.glob("tables/*.csv")} == {"table1.csv", "table1_ridge0.csv"}
 
 
+def test_runs_that_diverge_are_shown_in_the_tables_the_claims_and_the_report(tmp_path):
+    experiments = {"pisigma": {"eta": 10, "penalties": ["group_lasso"]}, "sinc": {"step": 1e30}}
+    project = Project(tmp_path).configure(experiments=experiments)
+    project.run()
+    for name in ("pisigma", "table1"):
+        assert "(3 diverged)" in (project.reports / f"tables/{name}.md").read_text(encoding="utf-8")
+    claims = pd.read_csv(project.reports / "claims.csv").set_index("id").loc[["A6", "B2"]]
+    assert set(claims["verdict"]) == {"inconclusive"}
+    assert claims["evidence"].str.contains("diverged").all()
+    assert "The step was too large in 3 of these runs" in (project.reports / "report.html").read_text("utf-8")
+
+
 def test_a_paper_a_figure_and_table_1_never_wait_for_mnist(tmp_path):
     pending = Project(tmp_path).configure(include=["pisigma", "sinc", "mnist"]).pending("fig2", "table1")
     assert "reports/tiny/figures/fig2.pdf" in pending

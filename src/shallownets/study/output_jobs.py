@@ -5,6 +5,7 @@ from typing import Any
 
 from shallownets.sources import script_digest
 from shallownets.study import captions, paths
+from shallownets.study.captions import FITS
 from shallownets.study.config import PAPER_EXPERIMENTS, Config
 from shallownets.study.costs import Cost
 from shallownets.study.jobs import Job
@@ -36,11 +37,9 @@ def _exhibits(config: Config, training: list[Job]) -> tuple[dict[str, list[Job]]
     pisigma = _select(training, "protocol", ["pisigma"])
     own = {name: tabled(name) for name in slfn if name not in paper_b}
     improved = _select(training, "improved", slfn)
+    fits = {name: _select(pisigma, "protocol", ["pisigma"], penalty=[fit]) for name, fit in FITS.items()}
     figures = {
-        **{
-            name: _select(pisigma, "protocol", ["pisigma"], penalty=[fit])
-            for name, fit in captions.FITS.items()
-        },
+        **fits,
         "fig5": pisigma,
         "fig6": pisigma,
         "units": _select(training, "protocol", images[:1]),
@@ -55,8 +54,7 @@ def _exhibits(config: Config, training: list[Job]) -> tuple[dict[str, list[Job]]
         "table1_ridge0": _select(training, "sensitivity", ["sinc"]),
         "table2": tabled("diabetes"),
         "table3": tabled(*images),
-        "improved": improved
-        and tabled(*dict.fromkeys(job.settings["experiment"] for job in improved)) + improved,
+        "improved": tabled(*(name for name in slfn if experiments[name]["improved"])) + improved,
     }
     figures, tables = (
         {name: jobs for name, jobs in (each | own).items() if jobs} for each in (figures, tables)
@@ -81,9 +79,8 @@ def output_jobs(config: Config, preparing: list[Job], training: list[Job]) -> It
     figures, tables = _exhibits(config, training)
     for name, needs in figures.items():
         settings = {"caption": captions.of_figure(name, config), "claims": config["claims"]}
-        settings |= (
-            {"pisigma": experiments["pisigma"]} if name.startswith("fig") and name[3:].isdigit() else {}
-        )
+        if name == "fig1":  # drawn from the config, not from records
+            settings["pisigma"] = experiments["pisigma"]
         jobs.append(job("draw_figure", paths.FIGURE, settings, needs + own_data(name), figure=name))
     for name, needs in tables.items():
         settings = {"caption": captions.of_table(name, config)}

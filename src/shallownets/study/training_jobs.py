@@ -61,10 +61,7 @@ def slfn_jobs(config: Config, experiment: str, source: Source) -> Iterator[Job]:
     def job(step: str, pattern: str, kind: str, runs: list[Config], needs: list[Job], **where: Any) -> Job:
         output = pattern.format(name=config["name"], experiment=experiment, **{**runs[0], **where})
         repeats = 8 if kind == "step_search" else 1
-        cost = costs.in_turn(
-            costs.of_slfn(source.shape, run.get("n_hidden", 1), repeats * run.get("iterations", 15))
-            for run in runs
-        )
+        cost = costs.in_turn(costs.of_slfn(source.shape, run) for run in runs * repeats)
         plan = {"kind": kind, "experiment": experiment, "seed": where.get("seed", TUNING_SEED), "runs": runs}
         return Job(step, [output], plan, source.jobs + needs, cost=cost)
 
