@@ -57,7 +57,7 @@ class Study:
         self.config = yaml.safe_load((folder / "config.yaml").read_bytes())
 
     def csv(self, name: str) -> pd.DataFrame:
-        return pd.read_csv(self.folder / f"{name}.csv", float_precision="round_trip")
+        return pd.read_csv(self.folder / f"{name}.csv")
 
     def protocol(self, experiment: str) -> dict[str, Any]:
         settings = self.config["experiments"][experiment]
