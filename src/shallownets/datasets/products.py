@@ -1,8 +1,8 @@
-"""Problems for Pi-Sigma networks. Each gives (X_train, y_train, X_test, y_test), with no bias column."""
+"""Problems for Pi-Sigma networks. None has a bias column."""
 
 import numpy as np
 
-Split = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
+from shallownets.datasets.split import Split
 
 
 def planted_product(
@@ -22,7 +22,7 @@ def planted_product(
     X = rng.standard_normal((2 * rows, features + irrelevant))
     product = (X[:, :features] @ weights + biases).prod(axis=1)
     y = product / product.std() + noise * rng.standard_normal(2 * rows)
-    return X[:rows], y[:rows], X[rows:], y[rows:]
+    return Split(X[:rows], y[:rows], X[rows:], y[rows:])
 
 
 def parity(rng: np.random.Generator, bits: int = 4) -> Split:
@@ -30,7 +30,7 @@ def parity(rng: np.random.Generator, bits: int = 4) -> Split:
     X = 2.0 * (np.arange(2**bits)[:, None] >> np.arange(bits) & 1) - 1
     y = X.prod(axis=1)
     order = rng.permutation(len(X))
-    return X[order], y[order], X, y
+    return Split(X[order], y[order], X, y)
 
 
 def gabor(rng: np.random.Generator, rows: int = 300) -> Split:
@@ -41,4 +41,4 @@ def gabor(rng: np.random.Generator, rows: int = 300) -> Split:
     side = np.linspace(-0.5, 0.5, 16)
     X = np.vstack([rng.uniform(-0.5, 0.5, (rows, 2)), np.stack(np.meshgrid(side, side), -1).reshape(-1, 2)])
     y = np.exp(-2 * (X**2).sum(axis=1)) * np.cos(2 * np.pi * X.sum(axis=1)) * 2 / np.pi
-    return X[:rows], y[:rows], X[rows:], y[rows:]
+    return Split(X[:rows], y[:rows], X[rows:], y[rows:])

@@ -27,7 +27,7 @@ def _g(rng: np.random.Generator) -> Split:
     return split._replace(X_train=split.X_train[:, :-1], X_test=split.X_test[:, :-1])
 
 
-PROBLEMS: dict[str, tuple[str, Callable[[np.random.Generator], tuple[np.ndarray, ...]]]] = {
+PROBLEMS: dict[str, tuple[str, Callable[[np.random.Generator], Split]]] = {
     "g": ("G(x)", _g),
     "planted": ("3 planted factors", partial(planted_product, factors=3, features=5, rows=300)),
     "parity": ("4-bit parity", partial(parity, bits=4)),
@@ -80,7 +80,7 @@ def run(plan: Plan) -> None:
     seed, say, results = plan.settings["seed"], progress(plan), []
     for settings in plan.settings["runs"]:
         label, generate = PROBLEMS[settings["problem"]]
-        split = Split(*generate(stream(seed, "data")))
+        split = generate(stream(seed, "data"))
         for trace in (_pruning_path, _online_path):
             began = perf_counter()
             for i, point in enumerate(trace(split, stream(seed, "weights"))):
