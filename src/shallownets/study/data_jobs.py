@@ -1,11 +1,11 @@
 """Where each experiment's data comes from."""
 
-import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
 from shallownets.datasets.catalog import DATASETS
 from shallownets.errors import InputError
+from shallownets.files import file_digest
 from shallownets.study import costs, paths
 from shallownets.study.config import CSV_KEYS, Config
 from shallownets.study.jobs import Job
@@ -19,15 +19,13 @@ class Source:
     test_rows: int | None
 
 
-def _survey(path: Path) -> tuple[str, tuple[int, int]]:
-    """A CSV's digest, and a rough shape for estimates, without parsing it."""
+def _rough_shape(path: Path) -> tuple[int, int]:
+    """A CSV's rows and columns, for estimates, without parsing it."""
     with path.open("rb") as file:
         start = file.read(1 << 20)
-        file.seek(0)
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
     lines = max(start.count(b"\n"), start.count(b"\r"), 1)
     columns = max(start.count(delimiter) for delimiter in b",;\t|") // lines + 1
-    return digest, (lines * path.stat().st_size // max(len(start), 1), columns)
+    return lines * path.stat().st_size // max(len(start), 1), columns
 
 
 def data_source(config: Config, experiment: str, origin: Path) -> Source:
@@ -40,9 +38,9 @@ def data_source(config: Config, experiment: str, origin: Path) -> Source:
                 f"`experiments.{experiment}.csv`: there is no file {path}. "
                 "Paths are relative to where you run the command."
             )
-        digest, shape = _survey(path)
+        shape = _rough_shape(path)
         outputs = paths.filled(paths.CSV, name=config["name"], experiment=experiment)
-        options = {"contents": digest, **{key: settings[key] for key in CSV_KEYS}}
+        options = {"contents": file_digest(path), **{key: settings[key] for key in CSV_KEYS}}
         job = Job("prepare_csv", outputs, options, locations={"csv": str(path)}, cost=costs.of_data(shape))
         return Source([job], shape, rescale=True, test_rows=None)
 
