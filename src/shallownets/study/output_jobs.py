@@ -90,11 +90,11 @@ def output_jobs(config: Config, preparing: list[Job], training: list[Job]) -> It
             jobs.append(job("list_runs", (paths.LISTING,), {}, needs, listing=name))
 
     sizes = {name: settings.get("n_hidden") for name, settings in experiments.items()}
-    rules = {"claims": config["claims"], "sizes": sizes}
+    rules = {"claims": config["claims"], "sizes": sizes, "caption": captions.of_claims(config)}
     evidence = _select(training, "protocol", experiments) + _select(training, "sensitivity", ["sinc"])
-    jobs.append(job("judge_claims", paths.CLAIMS, rules | {"caption": captions.of_claims(config)}, evidence))
+    jobs.append(job("judge_claims", paths.CLAIMS, rules, evidence))
     if needs := _select(training, "sensitivity", experiments):
-        jobs.append(job("judge_variations", (paths.VERDICTS,), rules, needs))
+        jobs.append(job("judge_variations", (paths.VERDICTS,), {"claims": config["claims"]}, needs))
     portable = {key: config[key] for key in ("name", "seeds", "include", "experiments", "claims")}
     folder = paths.REPORTS.format(**config)
     files = [output.removeprefix(f"{folder}/") for each in jobs for output in each.outputs] + ["config.yaml"]
