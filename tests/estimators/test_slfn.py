@@ -5,7 +5,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from estimators.tables import held_out_score, table
 from shallownets import SLFNClassifier, SLFNRegressor
-from shallownets.slfn.solvers import PATIENCE, SOLVERS
+from shallownets.fitting.solvers import PATIENCE, SOLVERS
 
 every_solver = pytest.mark.parametrize("solver", SOLVERS)
 

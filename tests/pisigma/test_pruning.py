@@ -8,13 +8,13 @@ from scipy.optimize import least_squares
 from sklearn.linear_model import LinearRegression, Ridge, RidgeCV
 
 from shallownets.datasets.products import gabor, parity, planted_product
-from shallownets.pisigma.criterion import Candidate
-from shallownets.pisigma.linear import linear
-from shallownets.pisigma.marquardt import Descent
 from shallownets.pisigma.penalties import PENALTIES
 from shallownets.pisigma.product import Point, Product, Rows
 from shallownets.pisigma.pruning import PruningSolver
-from shallownets.pisigma.shrinkage import shrink
+from shallownets.pisigma.pruning.criterion import Candidate
+from shallownets.pisigma.pruning.linear import linear
+from shallownets.pisigma.pruning.marquardt import Descent
+from shallownets.pisigma.pruning.shrinkage import shrink
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -8,12 +8,12 @@ from numpy.typing import ArrayLike
 
 from shallownets.estimators.base import ShallowClassifier, ShallowEstimator, ShallowRegressor
 from shallownets.estimators.readout import Readout, Summary, summarise
+from shallownets.fitting.model import Network, random_layer, typical_norm
+from shallownets.fitting.whitening import Bases
 from shallownets.problem import Matrix, Problem
 from shallownets.scaling import Scaling
 from shallownets.slfn.activations import ACTIVATIONS
-from shallownets.slfn.model import Network, random_layer, typical_norm
 from shallownets.slfn.threads import one_blas_thread
-from shallownets.slfn.whitening import Bases
 
 WHITENED_COLUMNS = 100  # With more, random directions miss a faint one whether it is whitened or not.
 

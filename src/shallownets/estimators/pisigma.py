@@ -11,11 +11,11 @@ from sklearn.utils.validation import check_is_fitted
 from shallownets.estimators.base import ShallowClassifier, ShallowEstimator, ShallowRegressor
 from shallownets.estimators.calibration import calibrate, calibration_sample
 from shallownets.estimators.formula import format_product
-from shallownets.estimators.pisigma_online import fit_online
+from shallownets.fitting.online import fit_online
 from shallownets.pisigma.penalties import PENALTIES
 from shallownets.pisigma.product import Product
 from shallownets.pisigma.pruning import ProductFit, PruningSolver
-from shallownets.pisigma.shrinkage import removes_weights
+from shallownets.pisigma.pruning.shrinkage import removes_weights
 from shallownets.problem import Matrix, Problem
 from shallownets.scaling import Scaling
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from shallownets.estimators.calibration import calibrated, sample_weights
+from shallownets.fitting.ridge import Ridge
 from shallownets.problem import Problem
 from shallownets.slfn.activations import activation_named
 from shallownets.slfn.least_squares import Moments
 from shallownets.slfn.objective import Objective
-from shallownets.slfn.ridge import Ridge
 from shallownets.slfn.threads import one_blas_thread
 
 

@@ -9,14 +9,14 @@ from sklearn.exceptions import ConvergenceWarning
 
 from shallownets.estimators.base import ShallowClassifier, ShallowEstimator, ShallowRegressor
 from shallownets.estimators.calibration import calibrated
+from shallownets.fitting import auto
+from shallownets.fitting.model import Network
+from shallownets.fitting.solvers import SOLVERS
+from shallownets.fitting.whitening import Bases
 from shallownets.problem import Matrix, Problem
 from shallownets.scaling import Scaling
-from shallownets.slfn import auto
 from shallownets.slfn.activations import ACTIVATIONS
-from shallownets.slfn.model import Network
-from shallownets.slfn.solvers import SOLVERS
 from shallownets.slfn.threads import one_blas_thread
-from shallownets.slfn.whitening import Bases
 
 
 class _SLFN(ShallowEstimator):

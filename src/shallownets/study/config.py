@@ -59,7 +59,7 @@ def _resolve_slfn(name: str, settings: Config) -> Config:
     methods = registered_names("shallownets.slfn.methods", "METHODS")
     _check_names(f"experiments.{name}.algorithms", settings["algorithms"], methods)
     _check_names(f"experiments.{name}.controls", settings["controls"], methods)
-    solvers = ["auto", *registered_names("shallownets.slfn.solvers", "SOLVERS")]
+    solvers = ["auto", *registered_names("shallownets.fitting.solvers", "SOLVERS")]
     _check_names(f"experiments.{name}.improved", settings["improved"], solvers)
 
     settings["sensitivity"] = varied = dict(settings["sensitivity"] or {})

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from shallownets.pisigma.criterion import Candidate, affordable_units, selection_cost
-from shallownets.pisigma.linear import constant, linear
-from shallownets.pisigma.marquardt import Descent
 from shallownets.pisigma.online import check_name
 from shallownets.pisigma.penalties import PENALTIES
 from shallownets.pisigma.product import Point, Product, Rows
-from shallownets.pisigma.screening import screened_search
-from shallownets.pisigma.search import padded, search
-from shallownets.pisigma.shrinkage import removes_weights, shrink
+from shallownets.pisigma.pruning.criterion import Candidate, affordable_units, selection_cost
+from shallownets.pisigma.pruning.linear import constant, linear
+from shallownets.pisigma.pruning.marquardt import Descent
+from shallownets.pisigma.pruning.screening import screened_search
+from shallownets.pisigma.pruning.search import padded, search
+from shallownets.pisigma.pruning.shrinkage import removes_weights, shrink
 from shallownets.status import Status
 
 _FEWEST_UNSCREENED_UNITS = 6  # with rows for fewer full units than this, inputs are shortlisted first

@@ -3,13 +3,13 @@ import pytest
 from scipy import sparse
 from scipy.optimize import approx_fprime, minimize
 
+from shallownets.fitting import adam_kernel
+from shallownets.fitting.levenberg_marquardt import curvature
+from shallownets.fitting.model import Network, Settings, mean_loss
+from shallownets.fitting.noise import InputNoise
+from shallownets.fitting.projected import DecayedObjective
+from shallownets.fitting.solvers import run
 from shallownets.problem import Problem
-from shallownets.slfn import adam_kernel
-from shallownets.slfn.levenberg_marquardt import curvature
-from shallownets.slfn.model import Network, Settings, mean_loss
-from shallownets.slfn.noise import InputNoise
-from shallownets.slfn.projected import DecayedObjective
-from shallownets.slfn.solvers import run
 
 
 def planted(rows=40, noise=0.0):

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from shallownets.fitting.model import Settings
+from shallownets.fitting.solvers import Run, run
+from shallownets.fitting.validation import MANY_ROWS, Trial, Validator
+from shallownets.fitting.whitening import Bases
 from shallownets.problem import Problem
-from shallownets.slfn.model import Settings
-from shallownets.slfn.solvers import Run, run
 from shallownets.slfn.threads import one_blas_thread
-from shallownets.slfn.validation import MANY_ROWS, Trial, Validator
-from shallownets.slfn.whitening import Bases
 
 NOISE = 0.32  # on the reduced view, whose components have a variance of about 1
 HELD_OUT_ROWS = 5000

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from sklearn import linear_model
 
+from shallownets.fitting.ridge import Ridge
 from shallownets.slfn.objective import Objective
-from shallownets.slfn.ridge import Ridge
 
 
 def ridge_problem(rows, units):

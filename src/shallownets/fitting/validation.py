@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from shallownets.fitting.model import Settings, constant_outputs, mean_loss, row_losses
+from shallownets.fitting.solvers import Run, run
+from shallownets.fitting.whitening import Bases
 from shallownets.problem import Problem
-from shallownets.slfn.model import Settings, constant_outputs, mean_loss, row_losses
-from shallownets.slfn.solvers import Run, run
-from shallownets.slfn.whitening import Bases
 
 MANY_ROWS = 10_000
 TEMPERINGS = 1.25 ** np.arange(-6, 7)

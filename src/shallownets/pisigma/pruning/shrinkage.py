@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from shallownets.pisigma.marquardt import Descent
 from shallownets.pisigma.penalties import Penalty
 from shallownets.pisigma.product import Point, Product, Rows
+from shallownets.pisigma.pruning.marquardt import Descent
 
 _STEPS = 25
 _SMOOTHING = 1e-30  # a proximal step needs the corner at zero that smoothing would round off

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from shallownets.pisigma.criterion import Candidate, affordable_units
-from shallownets.pisigma.marquardt import Descent
 from shallownets.pisigma.product import Point, Rows
+from shallownets.pisigma.pruning.criterion import Candidate, affordable_units
+from shallownets.pisigma.pruning.marquardt import Descent
 
 _MOST_ROUNDS = 12
 _MOST_IDLE_ROUNDS = 4

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from tqdm import tqdm
 
+from shallownets.fitting.adam import adam
+from shallownets.fitting.lbfgs import lbfgs
+from shallownets.fitting.levenberg_marquardt import levenberg_marquardt
+from shallownets.fitting.model import Iterations, Network, Settings, mean_loss
+from shallownets.fitting.projected import conjugate_gradients, fixed_steps
 from shallownets.problem import Problem
-from shallownets.slfn.adam import adam
-from shallownets.slfn.lbfgs import lbfgs
-from shallownets.slfn.levenberg_marquardt import levenberg_marquardt
-from shallownets.slfn.model import Iterations, Network, Settings, mean_loss
-from shallownets.slfn.projected import conjugate_gradients, fixed_steps
 from shallownets.slfn.threads import one_blas_thread
 from shallownets.status import Status
 

@@ -5,10 +5,10 @@ from itertools import islice
 
 import numpy as np
 
+from shallownets.fitting.model import Iterations, Network, Settings, random_layer, typical_norm
 from shallownets.problem import Problem
 from shallownets.slfn.line_search import inner
 from shallownets.slfn.methods import METHODS, Iterates
-from shallownets.slfn.model import Iterations, Network, Settings, random_layer, typical_norm
 from shallownets.slfn.objective import Objective, Point
 
 TOLERANCE = 1e-3  # converged, once ten iterations lower the loss by less than this fraction

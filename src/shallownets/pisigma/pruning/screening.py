@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from shallownets.pisigma.criterion import Candidate, affordable_weights
-from shallownets.pisigma.linear import linear
 from shallownets.pisigma.product import Point, Product, Rows
-from shallownets.pisigma.search import search
+from shallownets.pisigma.pruning.criterion import Candidate, affordable_weights
+from shallownets.pisigma.pruning.linear import linear
+from shallownets.pisigma.pruning.search import search
 
 _MOST_ROUNDS = 8
 

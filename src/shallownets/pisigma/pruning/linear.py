@@ -5,8 +5,8 @@ from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, lsqr
 from scipy.special import chdtri
 
-from shallownets.pisigma.criterion import Candidate, expected_error, information
 from shallownets.pisigma.product import Product, Rows
+from shallownets.pisigma.pruning.criterion import Candidate, expected_error, information
 
 _CONFIDENCE = 0.95
 _LARGEST_GRAM = 1000

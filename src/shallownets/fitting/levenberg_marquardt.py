@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 from scipy.linalg import LinAlgError, cho_factor, cho_solve
 
+from shallownets.fitting.model import Iterations, Settings
+from shallownets.fitting.projected import iterate
 from shallownets.problem import Problem
 from shallownets.slfn.methods import Iterates
-from shallownets.slfn.model import Iterations, Settings
 from shallownets.slfn.objective import Objective, Point
-from shallownets.slfn.projected import iterate
 from shallownets.slfn.threads import ordered_map
 
 MOST_WEIGHTS = 8000  # The curvature matrix of so many takes 0.5 GB.

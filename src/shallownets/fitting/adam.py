@@ -6,9 +6,8 @@ from math import ceil
 
 import numpy as np
 
-from shallownets.problem import Problem
-from shallownets.slfn import adam_kernel
-from shallownets.slfn.model import (
+from shallownets.fitting import adam_kernel
+from shallownets.fitting.model import (
     Iterations,
     Network,
     Settings,
@@ -17,7 +16,8 @@ from shallownets.slfn.model import (
     random_layer,
     typical_norm,
 )
-from shallownets.slfn.noise import InputNoise
+from shallownets.fitting.noise import InputNoise
+from shallownets.problem import Problem
 from shallownets.slfn.threads import one_blas_thread
 
 ROUND = 32  # steps that a replica takes on its own; also the fewest in an iteration

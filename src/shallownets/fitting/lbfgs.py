@@ -4,12 +4,12 @@ from collections import deque
 
 import numpy as np
 
+from shallownets.fitting.model import Iterations, Settings
+from shallownets.fitting.projected import iterate
 from shallownets.problem import Problem
 from shallownets.slfn.line_search import Trial, inner, search
 from shallownets.slfn.methods import Iterates
-from shallownets.slfn.model import Iterations, Settings
 from shallownets.slfn.objective import Objective, Point
-from shallownets.slfn.projected import iterate
 
 HISTORY = 20
 

@@ -1,0 +1,1 @@
+"""How the estimators train: their solvers, and the choice of settings. Arrays in, arrays out."""
