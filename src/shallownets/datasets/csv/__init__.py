@@ -1,0 +1,1 @@
+"""A CSV file to typed columns, with an account of every decision."""

@@ -1,0 +1,1 @@
+"""A DataFrame to numbers: fitted on training rows, stored as plain data."""
