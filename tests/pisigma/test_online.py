@@ -12,7 +12,7 @@ from scipy.optimize import approx_fprime
 from scipy.special import expit
 
 from shallownets import pisigma
-from shallownets.pisigma.penalties import PENALTIES
+from shallownets.pisigma.penalties import PENALTIES, Penalty
 
 A = 0.3
 
@@ -174,3 +174,21 @@ def test_a_second_process_loads_the_compiled_loop():
     log = subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, text=True).stdout
     assert "data loaded" in log
     assert "data saved" not in log
+
+
+def halved(t):
+    return t / 2
+
+
+def scaled_square(t, a, factor):
+    return factor * halved(t) * t, factor * t
+
+
+def test_a_plain_function_with_a_helper_and_a_parameter_is_a_penalty():
+    rng = np.random.default_rng(0)
+    X, y, start = rng.normal(size=(20, 3)), rng.normal(size=20), rng.uniform(-1, 1, (2, 3))
+    own, built_in = (
+        pisigma.train_online(X, y, start, penalty=penalty, lam=lam, epochs=20)
+        for penalty, lam in [(Penalty(scaled_square, False, (6,)), 1), ("l2", 3)]
+    )
+    np.testing.assert_allclose(own.loss, built_in.loss, rtol=1e-12)

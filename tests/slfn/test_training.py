@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import plain_slfn as plain
 from shallownets import slfn
-from shallownets.slfn.line_search import CURVATURE, DECREASE, Trial, search
+from shallownets.slfn.line_search import CURVATURE, DECREASE, LinePoint, wolfe
 from shallownets.slfn.methods import METHODS
 from shallownets.slfn.objective import Objective
 
@@ -56,8 +56,8 @@ def test_steps_follow_the_directions_of_the_equations(method):
 def test_line_search_meets_the_strong_wolfe_conditions(first_step):
     X, T, W = plain.problem()
     objective, gradient = Objective(X, T, 0.1), plain.gradient(X, T, W, 0.1)
-    start = Trial(0.0, objective.at(W), -np.sum(gradient**2), gradient)
-    step = search(objective, start, -gradient, first_step).step
+    start = LinePoint(0.0, objective.at(W), -np.sum(gradient**2), gradient)
+    step = wolfe(objective, start, -gradient, first_step).step
     assert (
         plain.solution(X, T, W - step * gradient, 0.1)[1] < start.point.loss + DECREASE * step * start.slope
     )

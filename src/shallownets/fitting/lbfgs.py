@@ -7,7 +7,7 @@ import numpy as np
 from shallownets.fitting.model import Iterations, Settings
 from shallownets.fitting.projected import iterate
 from shallownets.problem import Problem
-from shallownets.slfn.line_search import Trial, inner, search
+from shallownets.slfn.line_search import LinePoint, inner, wolfe
 from shallownets.slfn.methods import Iterates
 from shallownets.slfn.objective import Objective, Point
 
@@ -28,7 +28,7 @@ def _points(objective: Objective, point: Point) -> Iterates:
         direction = -(
             _newton_step(gradient, history) if history else point.loss / 4 / squared_norm * gradient
         )
-        found = search(objective, Trial(0.0, point, inner(gradient, direction), gradient), direction, 1.0)
+        found = wolfe(objective, LinePoint(0.0, point, inner(gradient, direction), gradient), direction, 1.0)
         if found.step == 0:
             if not history:
                 return "stalled"

@@ -4,23 +4,19 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numba.extending import register_jitable
 
 Activation = Callable[[Any], tuple[Any, Any]]
 
 
-@register_jitable
 def identity(z: Any) -> tuple[Any, Any]:
     return z, 1.0
 
 
-@register_jitable
 def tanh(z: Any) -> tuple[Any, Any]:
     g = np.tanh(z)
     return g, 1 - g * g
 
 
-@register_jitable
 def logistic(z: Any) -> tuple[Any, Any]:
     # Neither exponent is positive, so nothing overflows.
     g = np.exp(np.minimum(z, 0)) / (1 + np.exp(-np.abs(z)))

@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shallownets.pisigma.activations import ACTIVATIONS
-from shallownets.pisigma.online_kernel import online_kernel
-from shallownets.pisigma.penalties import PENALTIES
+from shallownets.pisigma.penalties import PENALTIES, Penalty
 from shallownets.status import Status
 
 # A loop compiled for one shape is faster, but repays its compilation only in long runs of small networks.
@@ -59,7 +58,7 @@ def train_online(
     y: ArrayLike,
     weights: ArrayLike,
     *,
-    penalty: str = "group_lasso",
+    penalty: str | Penalty = "group_lasso",
     lam: float = 1e-4,
     eta: float = 4e-4,
     epochs: int = 5000,
@@ -71,7 +70,11 @@ def train_online(
 
     X: (M, n), its last column −1. y: (M,). weights: (D, n), the start.
     """
-    check_name("penalty", penalty, PENALTIES)
+    from shallownets.pisigma.online_kernel import online_kernel  # Only training waits for Numba to load.
+
+    if not isinstance(penalty, Penalty):
+        check_name("penalty", penalty, PENALTIES)
+        penalty = PENALTIES[penalty]
     check_name("activation", activation, ACTIVATIONS)
     X, weights = _network(X, weights)
     y = np.require(y, X.dtype, ["C", "W"])
@@ -83,9 +86,11 @@ def train_online(
         raise ValueError("eta and smoothing must be above 0, and lam and epochs at least 0.")
 
     unroll = weights.size <= _MOST_UNROLLED_WEIGHTS and epochs * len(y) >= _FEWEST_UNROLLED_STEPS
-    run = online_kernel(penalty, activation, X.dtype.name, weights.shape if unroll else None)
+    shape = weights.shape if unroll else None
+    run = online_kernel(penalty.curve, penalty.grouped, ACTIVATIONS[activation], X.dtype.name, shape)
+    arguments = tuple(map(float, (smoothing, *penalty.params)))
     history = np.empty((3, epochs + 1))
-    weights, last = run(X, y, weights, float(lam), float(eta), float(smoothing), float(tol), history)
+    weights, last = run(X, y, weights, float(lam), float(eta), arguments, float(tol), history)
     loss, data_loss, grad_norm = history[:, : last + 1].copy()
     status: Status = "converged" if loss[-1] < tol else "max_iterations"
     if not np.isfinite(history[:, last]).all():

@@ -1,25 +1,46 @@
 """The compiled loop behind `train_online`."""
 
+from collections.abc import Callable
 from functools import cache
+from inspect import getclosurevars, isfunction, ismodule
 from math import isfinite, sqrt
 from typing import Any
 
 import numpy as np
+from numba.extending import register_jitable
 
 from shallownets.jit import compiled
-from shallownets.pisigma.activations import ACTIVATIONS
-from shallownets.pisigma.penalties import PENALTIES
+from shallownets.pisigma import penalties
+from shallownets.pisigma.activations import Activation
 
 
 @cache
-def online_kernel(penalty: str, activation: str, dtype: str, shape: tuple[int, int] | None) -> Any:
+def _register(function: Callable[..., Any]) -> None:
+    """Let compiled code call a plain Python function, and the plain functions that it calls."""
+    register_jitable(error_model="numpy")(function)
+    used = getclosurevars(function)
+    values = [*used.globals.values(), *used.nonlocals.values()]
+    values += [vars(module).get(name) for module in filter(ismodule, values) for name in used.unbound]
+    for value in values:
+        # Numba has its own versions of NumPy's functions.
+        if isfunction(value) and value is not function and not value.__module__.startswith("numpy"):
+            _register(value)
+
+
+@cache
+def online_kernel(
+    curve: Callable[..., Any], grouped: bool, g: Activation, dtype: str, shape: tuple[int, int] | None
+) -> Any:
     """The training loop for one penalty and activation. With a `shape` of the weights, its loops unroll."""
     # Plain functions and numbers only: Numba's cache misses on a closure that holds a compiled function.
-    curve, grouped = PENALTIES[penalty]
-    g = ACTIVATIONS[activation]
+    curve = getattr(curve, "py_func", curve)
+    _register(curve)
+    _register(g)
     fixed_units, fixed_inputs = shape or (0, 0)
 
-    def run(X: Any, y: Any, start: Any, lam: float, eta: float, a: float, tol: float, history: Any) -> Any:
+    def run(
+        X: Any, y: Any, start: Any, lam: float, eta: float, arguments: Any, tol: float, history: Any
+    ) -> Any:
         """Fills `history`, (3, epochs + 1), with E, its data term and ‖∇E‖. Gives weights and epochs run."""
         M, D, n = len(y), fixed_units or start.shape[0], fixed_inputs or start.shape[1]
         w, step = np.empty((D, n), X.dtype), np.empty((D, n), X.dtype)
@@ -52,14 +73,14 @@ def online_kernel(penalty: str, activation: str, dtype: str, shape: tuple[int, i
                     squares = 0.0
                     for i in range(n):
                         squares += w[k, i] * w[k, i]
-                    value, slope = curve(sqrt(squares), a)
+                    value, slope = curve(sqrt(squares), *arguments)
                     total += value
                     pull = scale * slope / sqrt(squares) if squares > 0 else 0.0
                     for i in range(n):
                         step[k, i] = pull * w[k, i]
                 else:
                     for i in range(n):
-                        value, slope = curve(abs(w[k, i]), a)
+                        value, slope = curve(abs(w[k, i]), *arguments)
                         total += value
                         step[k, i] = np.copysign(scale * slope, w[k, i]) if w[k, i] != 0 else 0.0
             return total
@@ -89,5 +110,6 @@ def online_kernel(penalty: str, activation: str, dtype: str, shape: tuple[int, i
             epoch += 1
 
     # A cache file each, since jobs that add to one file at once can mix up its entries.
-    run.__qualname__ = f"{penalty}_{activation}_{dtype}_{fixed_units}x{fixed_inputs}"
-    return compiled()(run)
+    run.__qualname__ = f"{curve.__name__}_{grouped}_{g.__name__}_{dtype}_{fixed_units}x{fixed_inputs}"
+    # The cache is keyed on the sources that this module imports, so it would miss an edit to a user's curve.
+    return compiled(cache=curve.__module__ == penalties.__name__)(run)

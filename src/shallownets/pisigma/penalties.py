@@ -7,37 +7,32 @@ from collections.abc import Callable
 from math import sqrt
 from typing import NamedTuple
 
-from numba.extending import register_jitable
-
 
 class Penalty(NamedTuple):
-    curve: Callable[[float, float], tuple[float, float]]
+    curve: Callable[..., tuple[float, float]]
     """(t, a) -> (φ(t), φ′(t)), for a norm t ≥ 0 and a smoothing width a. φ′(0) is taken from the right."""
     grouped: bool
     """Whether a group is a whole unit. If not, each weight is a group of its own."""
+    params: tuple[float, ...] = ()
+    """The curve's further arguments, after t and a."""
 
 
-@register_jitable
 def zero(t: float, a: float) -> tuple[float, float]:
     return 0.0, 0.0
 
 
-@register_jitable
 def square(t: float, a: float) -> tuple[float, float]:
     return t * t, 2 * t
 
 
-@register_jitable
 def linear(t: float, a: float) -> tuple[float, float]:
     return t, 1.0
 
 
-@register_jitable(error_model="numpy")
 def root(t: float, a: float) -> tuple[float, float]:
     return sqrt(t), 0.5 / sqrt(t) if t > 0 else float("inf")
 
 
-@register_jitable(error_model="numpy")
 def smooth_linear(t: float, a: float) -> tuple[float, float]:
     """t, with the corner below `a` rounded off by a quartic."""
     if t >= a:
@@ -46,7 +41,6 @@ def smooth_linear(t: float, a: float) -> tuple[float, float]:
     return a * (3 + 6 * u * u - u * u * u * u) / 8, u * (3 - u * u) / 2
 
 
-@register_jitable(error_model="numpy")
 def smooth_root(t: float, a: float) -> tuple[float, float]:
     f, slope = smooth_linear(t, a)
     return sqrt(f), 0.5 * slope / sqrt(f)

@@ -5,12 +5,13 @@ first, and their answer is used only if an estimate of its rounding error is sma
 """
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from shallownets.slfn.inputs import Block
+from shallownets.slfn.qr import Reflectors, TallQR, factorise
 from shallownets.slfn.threads import ordered_map
 
 # A block's hidden outputs H (n, L), targets T (n, k), and the roots of its sample weights (n, 1) or None.
@@ -28,8 +29,11 @@ class Moments(NamedTuple):
 
 
 class Solution(NamedTuple):
+    """`residuals` gives each block's √S (HU − T), where subtracting would lose it to rounding."""
+
     output_weights: np.ndarray
     loss: float
+    residuals: Callable[[], list[np.ndarray]] | None = None
 
 
 def _side_by_side(H: np.ndarray, T: np.ndarray, roots: np.ndarray | None, shift: np.ndarray) -> np.ndarray:
@@ -106,38 +110,42 @@ def _by_normal_equations(
     return Solution(U, float(loss)) if loss_error <= eps ** (2 / 3) * loss else None
 
 
-def _triangle(A: np.ndarray) -> Any:
-    return np.linalg.qr(A, mode="r")
-
-
-def _by_qr(rows: Rows, blocks: Sequence[Block], units: int, ridge: float, eps: float) -> Solution:
+def _by_qr(
+    rows: Rows, blocks: Sequence[Block], units: int, ridge: float, eps: float, residuals: bool
+) -> Solution:
     """Reduce [H T] to a triangle in float64, which has the same solution and the same loss."""
 
-    def reduced(block: Block) -> np.ndarray:
+    def reduced(block: Block) -> tuple[Reflectors, np.ndarray]:
         H, T, roots = rows(block)
         A = np.concatenate([H, T], axis=1, dtype=np.float64)
-        return _triangle(A if roots is None else A * roots)
+        return factorise(A if roots is None else A * roots)
 
-    triangles = ordered_map(reduced, blocks)
-    R = next(triangles)
-    for other in triangles:
-        R = _triangle(np.vstack([R, other]))
-    H, T = R[:, :units], R[:, units:]
-    if not np.isfinite(R).all():
+    qr = TallQR(ordered_map(reduced, blocks), keep_q=residuals)
+    H, T = qr.R[:, :units], qr.R[:, units:]
+    if not np.isfinite(qr.R).all():
         return Solution(np.full((units, T.shape[1]), np.nan), np.nan)
-    left, singular, right = np.linalg.svd(H, full_matrices=False)
+    left, singular, right = np.linalg.svd(H)
     # Anything smaller is the rounding of H, or of the decomposition.
-    kept = singular > max(2 * eps * np.linalg.norm(H, axis=0).max(), 1e-15 * singular[0])
-    gains = singular[kept] / (singular[kept] ** 2 + ridge)
-    U = right[kept].T @ (gains[:, None] * (left[:, kept].T @ T))
-    return Solution(U, float(np.square(H @ U - T).sum() + ridge * np.square(U).sum()))
+    rank = np.sum(singular > max(2 * eps * np.linalg.norm(H, axis=0).max(), 1e-15 * singular[0]))
+    kept, coordinates = singular[:rank, None], left.T @ T
+    U = right[:rank].T @ (kept / (kept**2 + ridge) * coordinates[:rank])
+    # HU − T carries rounding of size ε‖H‖‖U‖ inside H's column space, which the gradient multiplies by U
+    # again. In the basis of singular vectors the residual needs no subtraction.
+    coordinates[:rank] *= ridge / (kept**2 + ridge)
+    loss = float(np.square(coordinates).sum() + ridge * np.square(U).sum())
+    return Solution(U, loss, partial(qr.q_times, -left @ coordinates) if residuals else None)
 
 
-def solve(rows: Rows, blocks: Sequence[Block], units: int, ridge: float, dtype: Any) -> Solution:
-    """The cheapest answer that is accurate for rows of `dtype`. With no ridge, the pseudo-inverse by SVD."""
+def solve(
+    rows: Rows, blocks: Sequence[Block], units: int, ridge: float, dtype: Any, residuals: bool = False
+) -> Solution:
+    """The cheapest answer that is accurate for rows of `dtype`. With no ridge, the pseudo-inverse by SVD.
+
+    Ask for `residuals` if a gradient may follow.
+    """
     eps = float(np.finfo(dtype).eps)
     if ridge > 0:
         for precision in [np.float32, np.float64] if dtype == np.float32 else [np.float64]:
             if solution := _by_normal_equations(rows, blocks, units, ridge, eps, precision):
                 return solution
-    return _by_qr(rows, blocks, units, ridge, eps)
+    return _by_qr(rows, blocks, units, ridge, eps, residuals)

@@ -1,6 +1,7 @@
-"""A step along a descent direction that meets the strong Wolfe conditions."""
+"""Line searches: each finds a step along a descent direction at which F is lower."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +11,10 @@ from shallownets.slfn.objective import Objective, Point
 DECREASE = 1e-4
 CURVATURE = 0.4  # Below ½, which keeps Fletcher–Reeves directions descending.
 MAX_TRIALS = 20
+MAX_HALVINGS = 60
 
 
-class Trial(NamedTuple):
+class LinePoint(NamedTuple):
     """A point on the line. One that was too high to be accepted has no gradient."""
 
     step: float
@@ -26,15 +28,15 @@ def inner(a: np.ndarray, b: np.ndarray) -> float:
     return float(np.vdot(a.astype(np.float64, copy=False), b.astype(np.float64, copy=False)))
 
 
-def _parabola_minimum(best: Trial, step: float, loss: float) -> float:
+def _parabola_minimum(best: LinePoint, step: float, loss: float) -> float:
     """The lowest step of the parabola with best's loss and slope, and `loss` at `step`; inf if none."""
     width = step - best.step
     rise = loss - best.point.loss - best.slope * width
     return best.step - best.slope * width * width / (2 * rise) if rise > 0 else math.inf
 
 
-def search(objective: Objective, start: Trial, direction: np.ndarray, step: float) -> Trial:
-    """Search from `start`, whose step is 0, trying `step` first.
+def wolfe(objective: Objective, start: LinePoint, direction: np.ndarray, step: float) -> LinePoint:
+    """A step that meets the strong Wolfe conditions. Searches from `start`, trying `step` first.
 
     If rounding or a kink keeps the conditions from being met, the answer is the lowest point that was found,
     which may be `start`. So F never rises.
@@ -45,7 +47,7 @@ def search(objective: Objective, start: Trial, direction: np.ndarray, step: floa
         point = objective.at(start.point.weights + step * direction)
         if point.loss < min(best.point.loss, start.point.loss + DECREASE * step * start.slope):
             gradient = objective.gradient(point)
-            previous, best = best, Trial(step, point, inner(gradient, direction), gradient)
+            previous, best = best, LinePoint(step, point, inner(gradient, direction), gradient)
             if abs(best.slope) <= -CURVATURE * start.slope:
                 break
             if best.slope * (best.step - previous.step) > 0:
@@ -61,3 +63,18 @@ def search(objective: Objective, start: Trial, direction: np.ndarray, step: floa
             fraction = (_parabola_minimum(best, *bound) - best.step) / width
             step = best.step + width * (min(max(fraction, 0.1), 0.9) if math.isfinite(fraction) else 0.1)
     return best
+
+
+def armijo(objective: Objective, start: LinePoint, direction: np.ndarray, step: float) -> LinePoint:
+    """Backtracking: the first of 1, ½, ¼, … that lowers F enough, whatever `step` is; or else `start`."""
+    for halvings in range(MAX_HALVINGS):
+        length = 0.5**halvings
+        point = objective.at(start.point.weights + length * direction)
+        if point.loss < start.point.loss + DECREASE * length * start.slope:
+            gradient = objective.gradient(point)
+            return LinePoint(length, point, inner(gradient, direction), gradient)
+    return start
+
+
+LineSearch = Callable[[Objective, LinePoint, np.ndarray, float], LinePoint]
+LINE_SEARCHES: dict[str, LineSearch] = {"wolfe": wolfe, "armijo": armijo}

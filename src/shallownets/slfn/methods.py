@@ -1,19 +1,18 @@
 """Paper B's ways to move the hidden weights.
 
-A method takes the objective, the starting point and the user's step. It yields the point after each iteration
-for as long as it is asked to, and returns a status if it can go no further. To add one, list it in METHODS.
+A method takes the objective, the starting point, the user's step and any parameters of its own. It yields the
+point after each iteration for as long as it is asked to, and may return a status if it can go no further.
 """
 
 import math
 from collections.abc import Callable, Generator
-from functools import partial
 
-from shallownets.slfn.line_search import Trial, inner, search
+from shallownets.slfn.line_search import LINE_SEARCHES, LinePoint, inner
 from shallownets.slfn.objective import Objective, Point
 from shallownets.status import Status
 
 Iterates = Generator[Point, None, Status]
-Method = Callable[[Objective, Point, float | None], Iterates]
+Method = Callable[..., Iterates]
 
 
 def extreme_learning_machine(objective: Objective, point: Point, step: float | None) -> Iterates:
@@ -31,16 +30,16 @@ def upper_layer_solution_aware(objective: Objective, point: Point, step: float |
         yield point
 
 
-def line_search_descent(objective: Objective, point: Point, step: float | None, conjugate: bool) -> Iterates:
-    """Fletcher–Reeves conjugate gradients, or steepest descent."""
+def _descend(objective: Objective, point: Point, line_search: str, conjugate: bool) -> Iterates:
+    search = LINE_SEARCHES[line_search]
     gradient = objective.gradient(point)
     direction, squared_norm = -gradient, inner(gradient, gradient)
     gain = point.loss / 4  # What the slope promises over the first trial step.
     while squared_norm > 0 and point.loss > 0:
         slope = inner(gradient, direction)
-        if not slope < 0:  # Only after a search that could not meet the Wolfe conditions.
+        if not slope < 0:  # A restart, after a step that does not meet the Wolfe conditions.
             direction, slope = -gradient, -squared_norm
-        found = search(objective, Trial(0.0, point, slope, gradient), direction, gain / -slope)
+        found = search(objective, LinePoint(0.0, point, slope, gradient), direction, gain / -slope)
         if found.step == 0:
             return "stalled"
         point, gradient, gain = found.point, found.gradient, found.step * -slope
@@ -50,9 +49,22 @@ def line_search_descent(objective: Objective, point: Point, step: float | None, 
     return "converged"
 
 
+def conjugate_gradients(
+    objective: Objective, point: Point, step: float | None, line_search: str = "wolfe"
+) -> Iterates:
+    """Fletcher–Reeves directions, with the step from a line search."""
+    return _descend(objective, point, line_search, conjugate=True)
+
+
+def steepest_descent(
+    objective: Objective, point: Point, step: float | None, line_search: str = "wolfe"
+) -> Iterates:
+    return _descend(objective, point, line_search, conjugate=False)
+
+
 METHODS: dict[str, Method] = {
     "elm": extreme_learning_machine,
     "usa": upper_layer_solution_aware,
-    "cg": partial(line_search_descent, conjugate=True),
-    "sd": partial(line_search_descent, conjugate=False),
+    "cg": conjugate_gradients,
+    "sd": steepest_descent,
 }

@@ -7,7 +7,7 @@ import numpy as np
 
 from shallownets.slfn.activations import activation_named
 from shallownets.slfn.inputs import Block, as_inputs, as_matrix, require_finite, row_blocks
-from shallownets.slfn.least_squares import Moments, accumulate, solve
+from shallownets.slfn.least_squares import Moments, Solution, accumulate, solve
 from shallownets.slfn.threads import one_blas_thread, ordered_map
 
 
@@ -50,6 +50,7 @@ class Objective:
         self._blocks = cache(partial(row_blocks, X, gradients))  # By the number of units.
         self._keep = gradients
         self._hidden: dict[Block, tuple[np.ndarray, np.ndarray]] = {}  # The latest weights, and their H.
+        self._solved: tuple[np.ndarray, Solution] | None = None  # The latest weights, and their solution.
 
     def _own(self, weights: np.ndarray) -> np.ndarray:
         """A copy that no caller will change, so that its identity can stand for its value."""
@@ -63,6 +64,16 @@ class Objective:
                 self._hidden[block] = W, H
         return H, self.T[block.rows], None if self._roots is None else self._roots[block.rows]
 
+    @one_blas_thread()
+    def _solution(self, W: np.ndarray, residuals: bool) -> Solution:
+        if self._solved and self._solved[0] is W:
+            return self._solved[1]
+        self._solved = None  # Its orthogonal factor is as large as H.
+        units = W.shape[1]
+        solution = solve(partial(self._rows, W), self._blocks(units), units, self.ridge, W.dtype, residuals)
+        self._solved = (W, solution) if residuals else None
+        return solution
+
     @np.errstate(over="ignore", invalid="ignore")
     def moments(self, weights: np.ndarray, dtype: Any = np.float64) -> Moments:
         """HᵀH, HᵀT, TᵀT and the column sums, with each block's product formed in `dtype`."""
@@ -74,23 +85,27 @@ class Objective:
     def at(self, weights: np.ndarray) -> Point:
         """Solve for the output weights. The loss is NaN if the weights are so large that H is not finite."""
         W = self._own(weights)
-        with one_blas_thread():
-            U, loss = solve(partial(self._rows, W), self._blocks(W.shape[1]), W.shape[1], self.ridge, W.dtype)
+        U, loss, _ = self._solution(W, residuals=self._keep)
         return Point(W, np.ascontiguousarray(U, dtype=W.dtype), loss)
 
     @np.errstate(over="ignore", invalid="ignore")
     def gradient(self, point: Point) -> np.ndarray:
         """∇F = 2 X̃ᵀ[σ′ ∘ (S(HU − T)Uᵀ)]: (d + 1, L). Cheapest at the latest point."""
         U = point.output_weights
+        blocks = self._blocks(len(U))
+        with one_blas_thread():
+            residuals = self._solution(point.weights, residuals=True).residuals
+            exact = dict(zip(blocks, residuals(), strict=True)) if residuals else {}
 
         def share(block: Block) -> np.ndarray:
             H, T, roots = self._rows(point.weights, block)
-            residual = H @ U - T
-            delta = (residual if roots is None else residual * roots**2) @ U.T
+            roots = np.ones(1, U.dtype) if roots is None else roots
+            residual = exact[block].astype(U.dtype) if exact else (H @ U - T) * roots
+            delta = (residual * roots) @ U.T
             delta *= self.activation.slope(H)
             return block.transposed_times(delta)
 
-        return 2 * sum(ordered_map(share, self._blocks(len(U))), start=np.zeros_like(point.weights))
+        return 2 * sum(ordered_map(share, blocks), start=np.zeros_like(point.weights))
 
     def value_and_gradient(self, weights: np.ndarray) -> tuple[float, np.ndarray]:
         point = self.at(weights)

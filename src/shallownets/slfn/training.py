@@ -2,14 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from inspect import signature
 from time import perf_counter
 from typing import Any
 
 import numpy as np
 
 from shallownets.slfn.inputs import as_inputs, require_finite, row_blocks
-from shallownets.slfn.line_search import inner
-from shallownets.slfn.methods import METHODS
+from shallownets.slfn.line_search import LINE_SEARCHES, inner
+from shallownets.slfn.methods import METHODS, Method, extreme_learning_machine
 from shallownets.slfn.objective import Objective
 from shallownets.slfn.threads import one_blas_thread
 from shallownets.status import Status
@@ -36,41 +38,49 @@ def train(
     X: Any,
     T: np.ndarray,
     weights: np.ndarray,
-    method: str = "cg",
+    method: str | Method = "cg",
     iterations: int = 15,
     ridge: float = 1e-3,
     step: float | None = None,
     activation: str = "logistic",
     callback: Callable[[int, float], object] | None = None,
     sample_weight: np.ndarray | None = None,
+    line_search: str = "wolfe",
 ) -> Fit:
     """Minimise F = ‖σ([X 1] W) U − T‖² + ridge·‖U‖², in float32 if X is float32 and otherwise in float64.
 
     X: (N, d), dense or SciPy-sparse. T: (N, k). weights: (d + 1, L), the start, its last row the biases.
-    `ridge=0` takes the pseudo-inverse. Only "usa" uses `step`. `callback(iteration, loss)` follows each
-    iteration.
+    `ridge=0` takes the pseudo-inverse. `method` is a name in METHODS or a function like those. It gets
+    `step`, and `line_search` if it has that parameter. `callback(iteration, loss)` follows each iteration.
 
     The status is "diverged" if F ends above its start by more than rounding explains, or if a step
     overflows. The fit always holds the last finite point.
     """
     began = perf_counter()
-    if method not in METHODS:
+    if not callable(method) and method not in METHODS:
         raise ValueError(f"method must be one of {', '.join(METHODS)}, not {method!r}")
+    if line_search not in LINE_SEARCHES:
+        raise ValueError(f"line_search must be one of {', '.join(LINE_SEARCHES)}, not {line_search!r}")
+    move = method if callable(method) else METHODS[method]
+    if "line_search" in signature(move).parameters:
+        move = partial(move, line_search=line_search)
     if iterations < 0:
         raise ValueError(f"iterations must not be negative, but is {iterations}")
-    objective = Objective(X, T, ridge, activation, sample_weight, gradients=method != "elm")
+    objective = Objective(
+        X, T, ridge, activation, sample_weight, gradients=move is not extreme_learning_machine
+    )
     point = objective.at(require_finite("weights", weights))
     if not np.isfinite(point.loss):
         raise ValueError(f"X, T or weights hold values so large that {point.weights.dtype} overflows")
     loss, seconds = [point.loss], [perf_counter() - began]
-    iterates = METHODS[method](objective, point, step)
+    iterates = move(objective, point, step)
     status: Status = "max_iterations"
     for iteration in range(1, iterations + 1):
         began = perf_counter()
         try:
             reached = next(iterates)
         except StopIteration as stop:
-            status = stop.value
+            status = stop.value or "converged"
             seconds[-1] += perf_counter() - began
             break
         if not (np.isfinite(reached.loss) and np.isfinite(reached.weights).all()):
