@@ -3,7 +3,8 @@
 A family of estimators supplies `_fit` and `_outputs`, and inherits the rest.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -18,6 +19,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from shallownets.estimators.calibration import probabilities
 from shallownets.estimators.rows import checked_weights, make_problem
 from shallownets.problem import Matrix, Problem, group_slices
+from shallownets.slfn.threads import one_blas_thread
 
 INPUT_FORMAT: dict[str, Any] = {"accept_sparse": "csr", "dtype": [np.float64, np.float32], "order": "C"}
 
@@ -28,8 +30,20 @@ class ShallowEstimator(BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit to X (N, d) and y (N,) or (N, outputs). A weight of 3 is the same as three copies of a row."""
-        self._fit(self._problem(X, y, sample_weight))
+        with self._training():
+            self._fit(self._problem(X, y, sample_weight))
         return self
+
+    @contextmanager
+    def _training(self) -> Iterator[None]:
+        """Hold BLAS to one thread, and put the old model back if the block fails or is interrupted."""
+        before = dict(vars(self))
+        try:
+            with one_blas_thread():
+                yield
+        except BaseException:
+            self.__dict__ = before
+            raise
 
     def _fit(self, problem: Problem) -> None:
         """Check the parameters and fit. The problem's inputs and targets are in the caller's units."""

@@ -3,7 +3,21 @@
 from collections.abc import Sequence
 from keyword import iskeyword
 
+import pandas as pd
+
 from shallownets.pisigma.product import Product
+
+
+def _quoted(name: str) -> str:
+    return name if name.isidentifier() and not iskeyword(name) else "`" + name.replace("`", "``") + "`"
+
+
+def can_be_evaluated(name: str) -> bool:
+    """Whether `DataFrame.eval` finds a column of this name. It takes `inf` for a number, for example."""
+    try:
+        return list(pd.DataFrame({name: [2.0]}).eval(f"3 * {_quoted(name)}", engine="python")) == [6.0]
+    except Exception:  # The kind of error depends on the name and on the version of pandas.
+        return False
 
 
 def format_product(product: Product, names: Sequence[str], digits: int | None) -> str:
@@ -12,7 +26,7 @@ def format_product(product: Product, names: Sequence[str], digits: int | None) -
     Each factor is divided by its largest weight. A name that is no identifier goes in backticks,
     as `DataFrame.eval` expects.
     """
-    quoted = [name if name.isidentifier() and not iskeyword(name) else f"`{name}`" for name in names]
+    quoted = list(map(_quoted, names))
 
     def total(terms: list[tuple[float, str]]) -> str:
         text = ""

@@ -1,6 +1,7 @@
 """Pi-Sigma networks as scikit-learn estimators."""
 
 import warnings
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from shallownets.estimators.base import ShallowClassifier, ShallowEstimator, ShallowRegressor
 from shallownets.estimators.calibration import calibrate, calibration_sample
-from shallownets.estimators.formula import format_product
+from shallownets.estimators.formula import can_be_evaluated, format_product
 from shallownets.fitting.online import fit_online
 from shallownets.pisigma.penalties import PENALTIES
 from shallownets.pisigma.product import Product
@@ -75,13 +76,22 @@ class _PiSigma(ShallowEstimator):
         mask = np.any([product.support for product in self.products_], axis=0)
         return np.flatnonzero(mask) if indices else mask
 
-    def formula(self, digits: int | None = None) -> str:
-        """The model as arithmetic on the features' names, a line for each product.
+    def formula(self, digits: int | None = None, names: Sequence[str] | None = None) -> str:
+        """The model as arithmetic on the features' names, or on `names`: a line for each product.
 
-        It gives a regressor's `predict` and a classifier's `decision_function`. `digits` rounds its numbers.
+        `DataFrame.eval` turns it into a regressor's `predict` or a classifier's `decision_function`, so a
+        name that pandas would misread is refused. `digits` rounds it for reading, and allows any name.
         """
-        check_is_fitted(self)
-        names = list(getattr(self, "feature_names_in_", [f"x{i}" for i in range(self.n_features_in_)]))
+        read = self.get_support(indices=True)
+        own = getattr(self, "feature_names_in_", [f"x{i}" for i in range(self.n_features_in_)])
+        names = list(own if names is None else names)
+        if len(names) != len(own):
+            raise ValueError(f"names has {len(names)} entries, but there are {len(own)} features.")
+        if digits is None and (misread := [names[i] for i in read if not can_be_evaluated(names[i])]):
+            raise ValueError(
+                f"DataFrame.eval cannot refer to columns named {misread}. Rename them and pass the new "
+                "column names as formula(names=...), or pass digits= for a formula that is only to be read."
+            )
         return "\n".join(format_product(product, names, digits) for product in self.products_)
 
     def _outputs(self, X: Matrix) -> np.ndarray:

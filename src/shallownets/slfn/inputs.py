@@ -1,17 +1,14 @@
 """The inputs X, cut into blocks of rows, and their two products with X̃ = [X 1]."""
 
+import warnings
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 BLOCK_ROWS = 2048
-
-# glibc hands freed memory back to the system once it exceeds twice the largest array freed so far. Each
-# block's temporary arrays would then be faulted in afresh, at half as much time again. This raises that mark.
-np.empty(30 * 2**20, np.uint8)
 
 
 def as_inputs(X: Any) -> Any:
@@ -92,6 +89,21 @@ class ZeroSkippingBlock(Block):
         sparse.multiply(matrix, dense, out)
 
 
+@cache
+def _kernel_works(dtype: np.dtype) -> bool:
+    """Try the kernel on a small product. It is built on Numba's internals, which a new version may change."""
+    X = np.arange(35, dtype=dtype).reshape(5, 7) % 3
+    try:
+        from shallownets.slfn import sparse
+
+        if not (sparse.multiply(sparse.compress(X), X.T, np.empty((5, 5), dtype)) == X @ X.T).all():
+            raise ArithmeticError("wrong product")
+    except Exception as error:
+        warnings.warn(f"Using BLAS, as the faster kernel for sparse data failed: {error!r}", stacklevel=2)
+        return False
+    return True
+
+
 def skips_zeros(X: Any) -> bool:
     """Whether X is large, and so sparse that the compiled kernel beats both BLAS and SciPy."""
     rows, features = X.shape
@@ -105,7 +117,7 @@ def skips_zeros(X: Any) -> bool:
 def row_blocks(X: Any, reused: bool = False, units: int = 128) -> list[Block]:
     """Equal blocks of `as_inputs(X)`, to be multiplied by about `units` columns, many times if `reused`."""
     kind: Callable[[Any, slice], Block] = Block
-    if skips_zeros(X):
+    if skips_zeros(X) and _kernel_works(X.dtype):
         kind, size = partial(ZeroSkippingBlock, reused=reused), BLOCK_ROWS
     else:
         # Few units need more rows to outweigh Python's overhead. A block's share of the gradient,

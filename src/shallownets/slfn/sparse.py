@@ -8,13 +8,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
-from numba import extending, types
+from numba import config, extending, types
 from numba.core import cgutils, codegen
 
 from shallownets.jit import compiled
 
+# The layout is compiled into the kernels, so it must follow the features that Numba compiles for and keys its
+# cache by. Under NUMBA_CPU_NAME=generic, those are not the host's.
+_TARGET = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 # A panel is four x86 vector registers wide. A group is as many rows as then fit, while still skipping much.
-PANEL_BYTES, GROUP = (256, 4) if "+avx512f" in codegen.get_host_cpu_features() else (128, 3)
+PANEL_BYTES, GROUP = (256, 4) if "+avx512f" in _TARGET else (128, 3)
 CACHE_LINE = 64
 LOOK_AHEAD = 128  # Entries to prefetch: the hardware alone leaves the first panel waiting for memory.
 

@@ -8,9 +8,9 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, nullcontext
-from contextvars import ContextVar
+from contextlib import contextmanager
 from functools import cache
+from threading import RLock
 from typing import Any, TypeVar
 
 import numpy as np
@@ -19,7 +19,10 @@ from threadpoolctl import ThreadpoolController
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_allowed: ContextVar[int] = ContextVar("allowed", default=0)  # BLAS's own limit, while it is held to one.
+# BLAS's thread limit belongs to the whole process, so only the last Python thread to finish may restore it.
+_lock = RLock()
+_holders: list[object] = []
+_own_limits: dict[str, int] = {}  # by library path, while there are holders
 
 
 @cache
@@ -35,13 +38,23 @@ def _blas() -> ThreadpoolController:
 @contextmanager
 def one_blas_thread() -> Iterator[int]:
     """Hold BLAS to one thread, and give the number that it had. May be nested, and used as a decorator."""
-    limits = [library.num_threads for library in _blas().lib_controllers] or [1]
-    token = _allowed.set(_allowed.get() or min(limits))
+    holder = object()
     try:
-        with _blas().limit(limits=1) if max(limits) > 1 else nullcontext():
-            yield _allowed.get()
+        with _lock:
+            _holders.append(holder)
+            for library in _blas().lib_controllers:
+                _own_limits.setdefault(library.filepath, limit := library.num_threads)
+                if limit > 1:
+                    library.set_num_threads(1)
+            allowed = min(_own_limits.values(), default=1)
+        yield allowed
     finally:
-        _allowed.reset(token)
+        with _lock:
+            _holders.remove(holder)
+            if not _holders:
+                for library in _blas().lib_controllers:
+                    if (limit := _own_limits.pop(library.filepath, 1)) > 1:
+                        library.set_num_threads(limit)
 
 
 def _start_worker(errors: Any) -> None:
