@@ -18,6 +18,7 @@ from shallownets.jit import compiled
 _TARGET = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 # A panel is four x86 vector registers wide. A group is as many rows as then fit, while still skipping much.
 PANEL_BYTES, GROUP = (256, 4) if "+avx512f" in _TARGET else (128, 3)
+REGISTERS = 4
 CACHE_LINE = 64
 LOOK_AHEAD = 128  # Entries to prefetch: the hardware alone leaves the first panel waiting for memory.
 
@@ -64,25 +65,35 @@ def _combine_rows(typing_context: Any, columns: Any, values: Any, panel: Any, ou
         )
         number = signature.args[1].dtype
         size = number.bitwidth // 8
-        vector = ir.VectorType(context.get_value_type(number), PANEL_BYTES // size)
+        vector = ir.VectorType(context.get_value_type(number), PANEL_BYTES // REGISTERS // size)
         zeros = ir.Constant(vector, None)
         first_lane = ir.Constant(ir.VectorType(cgutils.int32_t, vector.count), None)
         rows = builder.bitcast(panel.data, vector.as_pointer())
         entries = builder.bitcast(values.data, ir.ArrayType(vector.element, GROUP).as_pointer())
-        sums = [cgutils.alloca_once_value(builder, zeros) for _ in outputs]
+        parts = list(map(cgutils.intp_t, range(REGISTERS)))
+        sums = [[cgutils.alloca_once_value(builder, zeros) for _ in outputs] for _ in parts]
         with cgutils.for_range(builder, columns.nitems) as loop:
-            column = builder.load(builder.gep(columns.data, [loop.index]))
-            row = builder.load(builder.gep(rows, [column]), align=size)
+            column = builder.zext(builder.load(builder.gep(columns.data, [loop.index])), cgutils.intp_t)
+            row = builder.gep(rows, [builder.mul(column, cgutils.intp_t(REGISTERS))])
             ahead = builder.add(loop.index, cgutils.intp_t(LOOK_AHEAD))
             _emit_prefetch(builder, entries, ahead)
             _emit_prefetch(builder, columns.data, ahead)
             entry = builder.load(builder.gep(entries, [loop.index]))
-            for index, total in enumerate(sums):
-                value = builder.insert_element(zeros, builder.extract_value(entry, index), cgutils.int32_t(0))
-                term = builder.fmul(builder.shuffle_vector(value, zeros, first_lane), row, flags=["contract"])
-                builder.store(builder.fadd(builder.load(total), term, flags=["contract"]), total)
-        for total, output in zip(sums, outputs, strict=True):
-            builder.store(builder.load(total), builder.bitcast(output.data, vector.as_pointer()), align=size)
+            lanes = [
+                builder.insert_element(zeros, builder.extract_value(entry, index), cgutils.int32_t(0))
+                for index in range(GROUP)
+            ]
+            factors = [builder.shuffle_vector(lane, zeros, first_lane) for lane in lanes]
+            # Loading the row a register at a time leaves AVX2's sixteen just enough for the sums.
+            for part, totals in zip(parts, sums, strict=True):
+                loaded = builder.load(builder.gep(row, [part]), align=size)
+                for factor, total in zip(factors, totals, strict=True):
+                    term = builder.fmul(factor, loaded, flags=["contract"])
+                    builder.store(builder.fadd(builder.load(total), term, flags=["contract"]), total)
+        for part, totals in zip(parts, sums, strict=True):
+            for total, output in zip(totals, outputs, strict=True):
+                target = builder.gep(builder.bitcast(output.data, vector.as_pointer()), [part])
+                builder.store(builder.load(total), target, align=size)
 
     return types.void(columns, values, panel, outputs), generate
 
