@@ -1,0 +1,75 @@
+"""Columns that name a row rather than describe it. In a sorted file they give the target away."""
+
+import re
+
+import numpy as np
+
+from shallownets.datasets.csv.names import same_name
+
+COUNTER = "a row counter"
+IDENTIFIER = "an identifier"
+FREE_TEXT = "names, identifiers or free text, different in most rows"
+
+_SURELY = re.compile(r"(.* )?(id|uuid|guid)|id .*|row ?(id|names?|num(ber)?)")
+_PERHAPS = re.compile(r"(.* )?(key|no|nr|num|number|code|idx)|.*id|index|row|serial|sno|#|column 1|unnamed 0")
+_TIME = re.compile(r"(.* )?(year|yr|jahr|année|año|date|time|timestamp|epoch)( .*)?")
+_MANY = 50
+
+
+def _words(name: str) -> str:
+    """PassengerId and S.No as separate words in lower case."""
+    return same_name(re.sub(r"(?<=[a-z])(?=[A-Z])|[.:-]", " ", name))
+
+
+def _is_named_id(name: str, distinct: int, count: int) -> bool:
+    """A store's id in a table of five stores is a category; a customer's is not."""
+    return bool(_SURELY.fullmatch(_words(name))) and distinct > min(_MANY, count / 2)
+
+
+def text_reason(name: str, distinct: int, count: int) -> str:
+    """Why a column of `count` texts is left out, if it is."""
+    if _is_named_id(name, distinct, count):
+        return IDENTIFIER
+    return FREE_TEXT if distinct > max(count / 2, 1) else ""
+
+
+def number_reason(name: str, values: np.ndarray, parts: np.ndarray) -> str:
+    """Why a column of numbers is left out, if it is. `parts` counts the repeated headers above each row."""
+    words = _words(name)
+    if (values[:100] % 1 > 0).any() or (_TIME.fullmatch(words) and not _SURELY.fullmatch(words)):
+        return ""
+    known = ~np.isnan(values)
+    values, parts = values[known], parts[known]
+    if len(values) < 5 or (values != np.rint(values)).any():
+        return ""
+    # A counter may start again after a repeated header, so the longest part speaks for it.
+    longest = values[parts == np.bincount(parts).argmax()] if parts[-1] else values
+    longest = longest if len(longest) >= 5 else values
+    count, distinct = len(longest), np.unique(longest)
+    steps = np.diff(longest)
+    if len(distinct) >= 0.9 * count:
+        if max((steps == 1).mean(), (steps == -1).mean()) > 0.75:
+            return COUNTER
+        if _PERHAPS.fullmatch(words) and not words.endswith(("paid", "acid", "lipid", "bid", "oid", "uid")):
+            return IDENTIFIER
+    if len(distinct) == count and np.diff(distinct).min() == 1:
+        # Measurements this crowded would have met: `ties` is how many pairs are expected to be equal.
+        span = distinct[-1] - distinct[0] + 1
+        ties = count * (count - 1) / (2 * span)
+        if span == count >= 10 or ties > 10:
+            return COUNTER
+    if _counts_again(longest, steps):
+        return COUNTER
+    return IDENTIFIER if _is_named_id(name, len(distinct), count) else ""
+
+
+def _counts_again(values: np.ndarray, steps: np.ndarray) -> bool:
+    """1 to 500 and then 1 to 300, from joined exports. Hours and days start again too, but always at one value."""
+    restarts = np.flatnonzero(steps != 1)
+    if (
+        not 0 < len(restarts) < len(values) / _MANY
+        or values[0] > 1
+        or (values[restarts + 1] != values[0]).any()
+    ):
+        return False
+    return len(restarts) < 10 and not np.isin(values[restarts], (52, 53, 59, 60, 359, 365, 366)).all()
