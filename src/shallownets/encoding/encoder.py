@@ -28,7 +28,7 @@ class Encoder(BaseModel, frozen=True):
 
     @classmethod
     def fit(cls, frame: pd.DataFrame, max_levels: int = 64, min_count: int = 2) -> Self:
-        """A category keeps its `max_levels` commonest levels of `min_count` rows or more, and pools the rest."""
+        """Levels beyond the `max_levels` commonest, or with under `min_count` rows, are pooled."""
         columns: list[NumberSpec | CategorySpec] = []
         for label, column in frame.items():
             name, kind = str(label), kind_of(column)

@@ -21,13 +21,13 @@ def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Re
 
 
 def holds(chunk: pa.StringArray, characters: bytes) -> bool:
-    """False only if no cell has any of these ASCII characters. Much quicker than a search cell by cell."""
+    """False only if no cell has any of these bytes. Much quicker than a search cell by cell."""
     text = chunk.buffers()[2].to_pybytes()
     return any(character in text for character in characters)
 
 
 def flags(booleans: pa.Array | pa.ChunkedArray) -> np.ndarray:
-    return np.asarray(booleans.fill_null(False))
+    return booleans.to_numpy(zero_copy_only=False)
 
 
 def matching(cells: pa.Array | pa.ChunkedArray, pattern: str) -> np.ndarray:
@@ -40,3 +40,7 @@ def trimmed(cells: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
 
 def among(cells: pa.Array | pa.ChunkedArray, words: Iterable[str]) -> np.ndarray:
     return flags(pc.is_in(cells, pa.array(list(words), pa.string())))
+
+
+def is_blank(cells: pa.ChunkedArray) -> np.ndarray:
+    return flags(pc.equal(trimmed(cells), ""))

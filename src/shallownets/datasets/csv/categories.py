@@ -26,7 +26,7 @@ def is_boolean(levels: list[str]) -> bool:
 def read_categories(
     column: Column, rule: Rule, rows: np.ndarray, spellings: tuple[str, ...] = ()
 ) -> pd.Categorical:
-    """Levels are in order of appearance. Merged spellings take the one in `spellings`, or else the commonest."""
+    """Levels in order of appearance. Merged ones are spelt as in `spellings`, or else as most cells are."""
     texts, codes = column.levels
     is_gap = column.is_text_gap | among(texts, ["0"] * rule.zero_is_missing)
     codes, used = pd.factorize(codes[rows])

@@ -10,9 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from shallownets.datasets.csv.arrays import among, flags, matching, trimmed
+from shallownets.datasets.csv.bulk import read_numbers
 from shallownets.datasets.csv.dates import NO_DATE, to_dates
 from shallownets.datasets.csv.names import tidy
-from shallownets.datasets.csv.numbers import read_numbers, to_number
+from shallownets.datasets.csv.numbers import to_number
 from shallownets.datasets.csv.options import CsvOptions
 from shallownets.datasets.csv.summary import Rule
 
@@ -78,12 +79,7 @@ class Column:
             dates = np.full(len(texts), NO_DATE)
             dates[filled] = to_dates(texts.filter(filled), rule.date_order)
             return Reading(rule, dates[codes], (filled & np.isnat(dates))[codes])
-        words = self.gap_words
-        parts = [read_numbers(chunk, rule, words) for chunk in self.cells.chunks if len(chunk)]
-        values = np.concatenate([np.empty(0), *(values for values, _ in parts)])
-        is_gap = np.concatenate([np.empty(0, dtype=bool), *(is_gap for _, is_gap in parts)])
-        unread = ~(np.isfinite(values) | is_gap)
-        values[unread] = np.nan
+        values, unread = read_numbers(self.cells, rule, self.gap_words)
         return Reading(rule, self.mask_codes(values, rule), unread)
 
     def mask_codes(self, values: np.ndarray, rule: Rule) -> np.ndarray:

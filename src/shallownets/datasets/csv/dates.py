@@ -87,7 +87,7 @@ def to_dates(texts: pa.StringArray, order: DateOrder | None) -> np.ndarray:
 
 
 def possible_orders(texts: pa.StringArray) -> list[DateOrder | None]:
-    """The orders of day and month that read the most cells, less any that reads them as an earlier one does."""
+    """The orders of day and month that read the most cells. Two that give the same dates count once."""
     unordered = texts.filter(pc.match_substring_regex(texts, r"^\d\d?[-/.]\d\d?[-/.]\d\d"))
     days = pc.replace_substring_regex(unordered, r"[T, ].*", "").unique()
     if not len(days):

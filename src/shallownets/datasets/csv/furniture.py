@@ -4,8 +4,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from shallownets.datasets.csv.arrays import among, matching, trimmed
-from shallownets.datasets.csv.names import same_name, tidy
+from shallownets.datasets.csv.arrays import among, holds, is_blank, matching
+from shallownets.datasets.csv.names import BLANKS, same_name, tidy
 from shallownets.datasets.csv.problems import Problems
 from shallownets.datasets.csv.summary import row_list
 
@@ -18,16 +18,22 @@ def repeated_headers(
     wanted = [same_name(header[place]) for place in named]
     forms = {form for name in filter(None, header) for form in (name.lower(), same_name(name))}
     forms |= {form.replace(" ", "_") for form in forms}
-    # Three columns narrow the search: a header names at least two of them.
-    votes = sum(among(pc.utf8_lower(trimmed(columns[place])), forms).astype(np.int8) for place in named[:3])
+    # Three columns narrow the search: a header names at least two of them. Most numbers need no look.
+    initials = bytes({case(form).encode()[0] for form in forms if form for case in (str.lower, str.upper)})
+    votes = np.zeros(len(rows), dtype=np.int8)
+    for cells in (columns[place] for place in named[:3]):
+        if any(holds(chunk, initials) for chunk in cells.chunks):
+            votes += among(pc.utf8_lower(pc.utf8_trim(cells, BLANKS + '"')), forms)
     places = np.flatnonzero(votes >= min(2, len(named)))
     found, changed = np.zeros(len(rows), dtype=bool), []
     if not len(places):
         return found
-    known, verdicts = set(wanted), {}
-    cells = zip(*(columns[place].take(places).to_pylist() for place in named), strict=True)
-    for place, row in zip(places, cells, strict=True):
+    known = set(wanted)
+    verdicts: dict[tuple[str, ...], tuple[bool, bool]] = {}
+    candidates = zip(*(columns[place].take(places).to_pylist() for place in named), strict=True)
+    for place, row in zip(places, candidates, strict=True):
         if row not in verdicts:
+            # A joined export brings its byte-order mark, behind which a quote is only text.
             names = [same_name(tidy(cell).strip('"')) for cell in row]
             verdicts[row] = len(known.intersection(names)) > len(known) * 0.6, names == wanted
         found[place], is_same = verdicts[row]
@@ -41,10 +47,6 @@ def repeated_headers(
     return found
 
 
-def _is_blank(cells: pa.ChunkedArray) -> np.ndarray:
-    return among(trimmed(cells), [""])
-
-
 def blank_and_note_rows(
     columns: list[pa.ChunkedArray], is_short: np.ndarray, headers: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -53,10 +55,10 @@ def blank_and_note_rows(
     lone = np.arange(len(first))  # the rows with nothing after their first cell
     for cells in others:
         if len(lone):
-            lone = lone[_is_blank(cells if len(lone) == len(cells) else cells.take(lone))]
+            lone = lone[is_blank(cells if len(lone) == len(cells) else cells.take(lone))]
     blank, is_text = np.zeros(len(first), dtype=bool), np.zeros(len(first), dtype=bool)
     if len(lone):
-        blank[lone] = _is_blank(first.take(lone))
+        blank[lone] = is_blank(first.take(lone))
         # A lone cell that also starts other rows is a category, in a row of gaps.
         is_text[np.setdiff1d(lone, np.flatnonzero(blank))] = bool(others)
     is_text |= is_short

@@ -10,9 +10,15 @@ COUNTER = "a row counter"
 IDENTIFIER = "an identifier"
 FREE_TEXT = "names, identifiers or free text, different in most rows"
 
-_SURELY = re.compile(r"(.* )?(id|uuid|guid)|id .*|row ?(id|names?|num(ber)?)")
-_PERHAPS = re.compile(r"(.* )?(key|no|nr|num|number|code|idx)|.*id|index|row|serial|sno|#|column 1|unnamed 0")
-_TIME = re.compile(r"(.* )?(year|yr|jahr|année|año|date|time|timestamp|epoch)( .*)?")
+_SURELY = re.compile(
+    r"(.* )?(id|uuid|guid)|id .*|row ?(names?|num(ber)?)"
+    r"|(row|user|customer|client|patient|subject|passenger|order|record|sample|item|emp(loyee)?)id"
+)
+_PERHAPS = re.compile(r"(.* )?(key|no|nr|num|number|code|idx)|index|row|serial|sno|#|column 1|unnamed 0")
+# One row a year is a measurement that happens to count.
+_TIME = re.compile(
+    r"(.* )?((year|month|week|day|hour|minute)s?|yr|jahr|année|año|age|date|time(stamp)?)( .*)?"
+)
 _MANY = 50
 
 
@@ -50,7 +56,7 @@ def number_reason(name: str, values: np.ndarray, parts: np.ndarray) -> str:
     if len(distinct) >= 0.9 * count:
         if max((steps == 1).mean(), (steps == -1).mean()) > 0.75:
             return COUNTER
-        if _PERHAPS.fullmatch(words) and not words.endswith(("paid", "acid", "lipid", "bid", "oid", "uid")):
+        if _PERHAPS.fullmatch(words):
             return IDENTIFIER
     if len(distinct) == count and np.diff(distinct).min() == 1:
         # Measurements this crowded would have met: `ties` is how many pairs are expected to be equal.
@@ -64,12 +70,7 @@ def number_reason(name: str, values: np.ndarray, parts: np.ndarray) -> str:
 
 
 def _counts_again(values: np.ndarray, steps: np.ndarray) -> bool:
-    """1 to 500 and then 1 to 300, from joined exports. Hours and days start again too, but always at one value."""
+    """1 to 500 and then 1 to 300, from a few exports that were joined without their headers."""
     restarts = np.flatnonzero(steps != 1)
-    if (
-        not 0 < len(restarts) < len(values) / _MANY
-        or values[0] > 1
-        or (values[restarts + 1] != values[0]).any()
-    ):
-        return False
-    return len(restarts) < 10 and not np.isin(values[restarts], (52, 53, 59, 60, 359, 365, 366)).all()
+    few = 0 < len(restarts) < min(10, len(values) / _MANY)
+    return bool(few and values[0] in (0, 1) and (values[restarts + 1] == values[0]).all())

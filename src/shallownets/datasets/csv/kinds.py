@@ -32,11 +32,13 @@ def _sample(column: Column) -> pa.StringArray:
 
 
 def propose(column: Column, mark: Mark) -> Rule | None:
-    """The rule for numbers or dates that suits a sample of the cells, or None for text. It reads no value."""
+    """The rule for numbers or dates that suits a sample of the cells, or None for text."""
     plain = Rule(kind="number", decimal=mark)
     sample = _sample(column)
     if matching(sample, r"^-?[0-9.,]*[0-9]$").all() and not matching(sample, r"\.\d\d?\.").any():
         return plain
+    if not matching(sample, r"\pN").any():
+        return None
     texts = sample.to_pylist()
     quantities = [found for text in texts if (found := quantity(text, mark) or quantity(text, GROUP[mark]))]
     units = Counter(unit for _, unit in quantities)
@@ -45,13 +47,12 @@ def propose(column: Column, mark: Mark) -> Rule | None:
     varied = len({value for value, found in quantities if found == unit}) > 5
     if unit and (is_currency(unit) or (varied and units[unit] > len(texts) / 2)):
         return Rule(kind="number", decimal=mark, unit=unit)
+    cells_read = {plain: units[""]}
     for rule in (Rule(kind="number", notation=notation) for notation in _NOTATIONS):
-        if sum(not np.isnan(to_number(text, rule)) for text in texts) > len(texts) / 2:
-            return rule
-    order = column.options.date_order
-    if (~np.isnat(to_dates(sample, order or possible_orders(sample)[0]))).sum() > len(texts) / 2:
-        return Rule(kind="date", date_order=order or possible_orders(column.levels.texts)[0])
-    return plain if units[""] else None
+        cells_read[rule] = sum(not np.isnan(to_number(text, rule)) for text in texts)
+    cells_read[Rule(kind="date")] = int((~np.isnat(to_dates(sample, possible_orders(sample)[0]))).sum())
+    best = max(cells_read, key=cells_read.__getitem__)
+    return best if cells_read[best] else None
 
 
 def wrong_mark(text: str, rule: Rule) -> bool:

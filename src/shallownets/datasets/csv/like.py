@@ -50,6 +50,7 @@ def _values(cells: pd.Series, known: ColumnSummary, problems: Problems) -> np.nd
             [not isinstance(cell, Real) for cell in cells], dtype=bool
         )
     column = _column(known.name, [str(cell) for cell in cells[is_text]] if is_text.any() else [], problems)
+    values: np.ndarray
     if rule.kind == "date":
         values = np.full(len(cells), np.datetime64("NaT", "us"))
     else:
@@ -58,9 +59,7 @@ def _values(cells: pd.Series, known: ColumnSummary, problems: Problems) -> np.nd
         if np.isinf(values).any():
             problems.add(f"Column {known.name!r} holds an infinite number.")
         elif known.thousands_points and (values % 1 > 0).any():
-            problems.add(
-                f"Column {known.name!r} has fractions, where the file had points between thousands. {_AS_TEXT}"
-            )
+            problems.add(f"Column {known.name!r} has fractions, but its points marked thousands. {_AS_TEXT}")
     if is_text.any():
         _, values[is_text], unread = column.read(rule)
         if unread.any():

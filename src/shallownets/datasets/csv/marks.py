@@ -65,7 +65,7 @@ def _file_mark(columns: list[Evidence], delimiter: str) -> Mark | None:
 def decimal_marks(
     sheet: Sheet, texts: set[str], problems: Problems
 ) -> tuple[dict[str, Mark], dict[str, str]]:
-    """Each column's mark, and a cell of each column where it is a guess. `texts` names columns with no say."""
+    """Each column's mark, and a cell of each where it is a guess. The columns in `texts` have no say."""
     if given := problems.options.decimal:
         return dict.fromkeys(sheet.columns, given), {}
     chunks = (chunk for cells in sheet.columns.values() for chunk in cells.chunks)

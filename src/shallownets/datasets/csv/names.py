@@ -23,17 +23,15 @@ def same_name(name: str) -> str:
 
 def column_names(header: list[str]) -> list[str]:
     """A name for each column. A repeated name gets a suffix, as in pandas: a, a.1, a.2."""
-    taken, names = set(header), []
+    taken, names = set(header), {}
     repeats: Counter[str] = Counter()
     for place, given in enumerate(header):
         name = stem = given or f"column {place + 1}"
-        while name in taken and (repeats[stem] or not given):
-            name = f"{stem}.{max(repeats[stem], 1)}"
-            repeats[stem] += name in taken
-        repeats[stem] += 1
-        taken.add(name)
-        names.append(name)
-    return names
+        while name in names or (name != given and name in taken):
+            repeats[stem] += 1
+            name = f"{stem}.{repeats[stem]}"
+        names[name] = place
+    return list(names)
 
 
 class Names:

@@ -1,14 +1,10 @@
 """Numbers as people write them: decimal commas, grouped thousands, currencies, units, heights and clocks."""
 
 import re
-from contextlib import suppress
 from functools import cache
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from shallownets.datasets.csv.arrays import among, holds, matching
 from shallownets.datasets.csv.names import BLANKS
 from shallownets.datasets.csv.options import Mark
 from shallownets.datasets.csv.summary import Notation, Rule
@@ -18,7 +14,6 @@ _CURRENCY = rf"[{SIGNS}]|(?:US|[ACR])\$|USD|EUR|GBP|CHF|JPY|CNY"
 _TO_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
     "−–’′″”\u00a0\u2009\u202f", "--''\"\"   "
 )
-_SWAP_MARKS = bytes.maketrans(b".,", b",.")
 _HEIGHT = re.compile(r"""(\d) ?(?:'|ft\.?)(?:[ -]?((?:0?\d|1[01])(?:\.\d+)?) ?(?:"|''|in\.?)?)?""", re.ASCII)
 _CLOCK = re.compile(
     r"(\d{1,4}):([0-5]\d(?::[0-5]\d)?(?:[.,]\d+)?)(?: ?([ap])\.?m\.?)?", re.ASCII | re.IGNORECASE
@@ -84,44 +79,3 @@ def to_number(text: str, rule: Rule) -> float:
     # A currency sign may be left off. A unit may not: 900 beside 1.2k is on another scale.
     optional = not (unit and rule.unit) and is_currency(unit or rule.unit)
     return value if unit == rule.unit or optional else np.nan
-
-
-def _cast(cells: pa.StringArray, mark: Mark) -> np.ndarray:
-    """Raises ArrowInvalid unless each cell is null or a bare number."""
-    if mark == ",":
-        nulls, offsets, text = cells.buffers()
-        swapped = pa.py_buffer(text.to_pybytes().translate(_SWAP_MARKS))
-        cells = pa.Array.from_buffers(pa.string(), len(cells), [nulls, offsets, swapped], offset=cells.offset)
-    return cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
-
-
-def _without(cells: pa.StringArray, hidden: np.ndarray) -> pa.StringArray:
-    return pc.if_else(hidden, None, cells)
-
-
-def read_numbers(chunk: pa.StringArray, rule: Rule, gaps: frozenset[str]) -> tuple[np.ndarray, np.ndarray]:
-    """Each cell's value or NaN, and whether it is a gap.
-
-    Arrow converts the common forms in bulk and `to_number` the rest. Both give a cell the same value.
-    """
-    bare = rule.notation == "plain" and (not rule.unit or is_currency(rule.unit))
-    is_gap = among(chunk, gaps)
-    if bare:
-        with suppress(pa.ArrowInvalid):
-            cells = _without(chunk, is_gap) if is_gap.any() else chunk
-            return _cast(cells, rule.decimal), is_gap
-    cells = pc.utf8_trim(chunk, BLANKS)
-    is_gap = among(cells, gaps)
-    values, rest = np.full(len(cells), np.nan), ~is_gap
-    if bare:
-        digits = pc.utf8_trim(cells, rule.unit + BLANKS) if len(rule.unit) == 1 else cells
-        common = matching(digits, f"^-?{digits_pattern(rule.decimal)}$") & rest
-        digits = digits.filter(common)
-        for group in filter(lambda group: holds(digits, group.encode()), (GROUP[rule.decimal], " ", "'")):
-            digits = pc.replace_substring(digits, group, "")
-        values[common] = _cast(digits, rule.decimal)
-        rest &= ~common
-    distinct = cells.filter(rest).dictionary_encode()
-    parsed = np.array([to_number(text, rule) for text in distinct.dictionary.to_pylist()], dtype=float)
-    values[rest] = parsed[distinct.indices.to_numpy()]
-    return values, is_gap

@@ -22,7 +22,7 @@ def _is_regular(data: memoryview, delimiter: str) -> bool:
 
 
 def regular_quotes(data: memoryview, delimiter: str, first_row: int, problems: Problems) -> memoryview:
-    """The text with no padding around quoted cells. A quote that closes no cell is reported, and kept as text."""
+    """The text with no padding around quoted cells. An unclosed quote is reported, and kept as text."""
     if _is_regular(data, delimiter):
         return data
     ends = re.escape(delimiter) + r"\r\n"

@@ -48,7 +48,8 @@ def read_utf8(path: Path, problems: Problems) -> bytes:
     text, encoding = decoded.unicode_markup or "", decoded.original_encoding or ""
     if not encoding.startswith(("utf-", "cp1252")) or re.match(r"[\r\n]*[^\r\n]*\0", text[:1000]):
         raise problems.error(
-            "It is not text in UTF-8, Windows-1252, or UTF-16 with a byte-order mark. Save it as CSV in UTF-8."
+            "It is not text in UTF-8, Windows-1252, or UTF-16 with a byte-order mark. "
+            "Save it as CSV in UTF-8."
         )
     return decoded.markup if encoding == "utf-8" else text.encode()
 

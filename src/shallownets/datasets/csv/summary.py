@@ -35,7 +35,8 @@ def some(items: list[str], count: int | None = None, most: int = 5) -> str:
 
 
 def row_list(numbers: list[int], count: int | None = None) -> str:
-    return f"row{'s' * (len(numbers) > 1)} {some([str(number) for number in numbers[:5]], count or len(numbers))}"
+    shown = some([str(number) for number in numbers[:5]], count or len(numbers))
+    return f"row{'s' * (len(numbers) > 1)} {shown}"
 
 
 class Rule(BaseModel, frozen=True):
@@ -56,7 +57,6 @@ class Rule(BaseModel, frozen=True):
             self.unit and f"in {self.unit}",
             "0 is a gap" * self.zero_is_missing,
             {"dmy": "day first", "mdy": "month first", "ymd": "year first", None: ""}[self.date_order],
-            "spellings merged" * self.merge_spellings,
         ]
         return ", ".join(filter(None, parts))
 
@@ -69,7 +69,7 @@ class ColumnSummary(BaseModel, frozen=True):
     gaps: int = 0
     levels: int = 0
     examples: tuple[str, ...] = ()
-    # The levels that pandas.read_csv would not leave as text, such as 007, TRUE and None, by what it makes of them.
+    # Levels such as 007, TRUE and None, by the value that pandas.read_csv makes of them.
     aliases: dict[str, str] = {}
     spellings: tuple[str, ...] = ()  # the one that stands for each level, where spellings are merged
     thousands_points: bool = False  # whole numbers like 1.234, which pandas.read_csv takes for fractions

@@ -9,13 +9,14 @@ import pandas as pd
 
 from shallownets.datasets.csv.arrays import in_threads
 from shallownets.datasets.csv.column import Column
-from shallownets.datasets.csv.decisions import Decisions, Listed
+from shallownets.datasets.csv.decisions import Decisions
 from shallownets.datasets.csv.like import type_cells
+from shallownets.datasets.csv.listed import Listed
 from shallownets.datasets.csv.names import Names, tidy
 from shallownets.datasets.csv.options import CsvOptions, Task
 from shallownets.datasets.csv.problems import Problems
 from shallownets.datasets.csv.sheet import Sheet, read_sheet
-from shallownets.datasets.csv.summary import RowsLeftOut, TableSummary
+from shallownets.datasets.csv.summary import Cause, RowsLeftOut, TableSummary
 from shallownets.datasets.csv.target import gap_words_among, read_target
 from shallownets.datasets.csv.totals import total_rows
 from shallownets.datasets.csv.typed import Typed, report_unread, typed_categories, typed_values
@@ -30,14 +31,18 @@ class Table:
 
 
 def _as(typed: Typed, role: str, reason: str = "") -> Typed:
-    unused = {"aliases": {}, "spellings": ()} if role == "left out" else {}
-    return typed._replace(summary=typed.summary.model_copy(update={"role": role, "reason": reason, **unused}))
+    return typed._replace(summary=typed.summary.model_copy(update={"role": role, "reason": reason}))
 
 
 def _rows_left_out(
     sheet: Sheet, data: np.ndarray, kept: np.ndarray, labels: Column | None
 ) -> tuple[RowsLeftOut, ...]:
-    causes = {**sheet.left_out, "total": sheet.rows[~data], "no target": sheet.rows[data & ~kept]}
+    causes: dict[Cause, np.ndarray] = {
+        "repeated header": sheet.repeated_headers,
+        "note": sheet.notes,
+        "total": sheet.rows[~data],
+        "no target": sheet.rows[data & ~kept],
+    }
     words = tuple(gap_words_among(labels, data)) if labels else ()
     return tuple(
         RowsLeftOut(
@@ -74,10 +79,6 @@ def _table(
     return Table(pd.DataFrame(features, index, copy=False), y, pd.DataFrame(aside, index), summary)
 
 
-def _breaks(sheet: Sheet) -> np.ndarray:
-    return np.searchsorted(sheet.rows, sheet.left_out["repeated header"])
-
-
 def read_table(path: Path | str, options: CsvOptions, reserved: Sequence[str] = ()) -> Table:
     """`reserved` names columns that a split needs. They are features only if `keep` lists them too."""
     # A subclass's other keys have no place in the summary.
@@ -87,7 +88,7 @@ def read_table(path: Path | str, options: CsvOptions, reserved: Sequence[str] = 
     sheet = read_sheet(Path(path), problems)
     listed = Listed.find(sheet, reserved, problems)
     decisions = Decisions(sheet, listed, problems)
-    data = kept = ~total_rows(list(decisions.columns.values()), decisions.readings, _breaks(sheet))
+    data = kept = ~total_rows(list(decisions.columns.values()), decisions.readings, sheet.parts)
     target, task = None, None
     if listed.target:
         target, task, kept = read_target(listed.target, decisions, data)
@@ -147,7 +148,7 @@ def read_like(path: Path | str, summary: TableSummary) -> Table:
     others = [
         Column(name, sheet.columns[name], summary.options) for name in sheet.columns.keys() - found.values()
     ]
-    data = kept = ~total_rows([*cells.values(), *others], readings, _breaks(sheet))
+    data = kept = ~total_rows([*cells.values(), *others], readings, sheet.parts)
     labels = cells[summary.target] if summary.target and summary.task == "classification" else None
     if labels:
         kept = data & ~labels.is_text_gap[labels.levels.codes]

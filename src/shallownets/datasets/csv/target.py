@@ -35,7 +35,8 @@ def _check_classes(
 ) -> None:
     classes = labels.categories
     if len(classes) > min(MAX_CLASSES, len(labels) // 2) and len(labels) >= MIN_ROWS:
-        text = f"The target {column.name!r} has {len(classes)} different values in {len(labels)} rows, too many for classes."
+        text = f"The target {column.name!r} has {len(classes)} different values in {len(labels)} rows, "
+        text += "too many for classes."
         if classes.str.contains(r"^\W*\d").all():
             problems.add(text + " If it is a quantity, the task is regression.", task="regression")
         else:

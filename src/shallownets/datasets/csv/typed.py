@@ -1,6 +1,6 @@
 """A column's typed values, with its summary and the problems that reading it met."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from shallownets.datasets.csv.kinds import wrong_mark
 from shallownets.datasets.csv.problems import Problems, shortened
 from shallownets.datasets.csv.summary import ColumnSummary, Rule, some
 
-Values = np.ndarray | pd.Categorical
+Values: TypeAlias = np.ndarray | pd.Categorical
 _MOST_WORDS = 10
 
 
@@ -36,7 +36,7 @@ def typed_values(column: Column, reading: Reading, rows: np.ndarray) -> Typed:
         name=column.name,
         role="feature",
         rule=reading.rule,
-        gaps=len(values) - np.count_nonzero(known),
+        gaps=len(values) - int(np.count_nonzero(known)),
         examples=tuple(map(_shown, pd.unique(first)[:3])),
         thousands_points=points and not (values % 1 > 0).any(),
     )

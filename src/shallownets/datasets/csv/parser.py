@@ -1,0 +1,96 @@
+"""Split a file into cells of text, and make sure that no quote has hidden a row."""
+
+import csv
+import io
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv as arrow_csv
+
+from shallownets.datasets.csv.arrays import holds, matching
+from shallownets.datasets.csv.names import BLANKS, Names, column_names
+from shallownets.datasets.csv.problems import Problems, shortened
+from shallownets.datasets.csv.quotes import holds_rows, regular_quotes
+from shallownets.datasets.csv.source import Layout, find_layout, read_utf8
+from shallownets.datasets.csv.summary import row_list
+
+CHUNK_BYTES = 1 << 22
+
+
+class Grid(NamedTuple):
+    layout: Layout
+    table: pa.Table  # the rows of the usual width
+    rows: np.ndarray  # their numbers, as a spreadsheet shows them
+    odd: dict[int, list[str]]  # the other rows that are not empty, by number
+
+
+def _split(body: memoryview, layout: Layout, quoted: bool) -> Grid:
+    names = column_names((layout.header + [""] * layout.width)[: layout.width])
+    texts: dict[int, str] = {}
+
+    def set_aside(row: arrow_csv.InvalidRow) -> str:
+        texts[row.number - 1] = row.text
+        return "skip"
+
+    def parse(careful: bool) -> pa.Table:
+        # Wide rows get larger chunks, or each column would be in thousands of pieces.
+        chunk = min(CHUNK_BYTES * (1 + layout.width // 256), 1 << 30)
+        return arrow_csv.read_csv(
+            pa.BufferReader(pa.py_buffer(body)),
+            arrow_csv.ReadOptions(column_names=names, block_size=chunk, use_threads=not careful),
+            arrow_csv.ParseOptions(
+                delimiter=layout.delimiter,
+                newlines_in_values=quoted,
+                ignore_empty_lines=False,
+                invalid_row_handler=set_aside if careful else None,
+            ),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+        )
+
+    try:
+        table = parse(careful=False)
+    except pa.ArrowInvalid:  # only a single thread knows the number of a row that does not fit
+        table = parse(careful=True)
+    first, odd = layout.row + 1, {}
+    for place, text in texts.items():
+        cells = next(csv.reader(io.StringIO(text, newline=""), delimiter=layout.delimiter), [])
+        if "".join(cells).strip(BLANKS):
+            odd[first + place] = cells
+    return Grid(layout, table, first + np.delete(np.arange(len(table) + len(texts)), list(texts)), odd)
+
+
+def _report_swallowed_rows(grid: Grid, problems: Problems) -> None:
+    layout, names = grid.layout, Names(grid.table.column_names)
+    allowed = {match for name in problems.options.multiline for match in names.matches(name)}
+    for place, (name, cells) in enumerate(zip(grid.table.column_names, grid.table.columns, strict=True)):
+        texts = {layout.row: name}
+        if any(holds(chunk, b"\r\n") for chunk in cells.chunks):
+            broken = matching(cells, r"[\r\n]")
+            texts |= zip(grid.rows[broken].tolist(), cells.filter(broken).to_pylist(), strict=True)
+        rows = [row for row, text in texts.items() if holds_rows(text, place, layout.width, layout.delimiter)]
+        if rows and name not in allowed:
+            problems.add(
+                f"Column {shortened(name)!r} has whole rows inside one quoted cell, in {row_list(rows)}. "
+                "Remove the stray quotes. If the cell is truly text of several lines, list the column "
+                "under `multiline`."
+            )
+
+
+def read_grid(path: Path, problems: Problems) -> Grid:
+    data = read_utf8(path, problems)
+    layout = find_layout(data, problems.options.target, problems)
+    regular_quotes(memoryview(data)[layout.start : layout.end], layout.delimiter, layout.row, problems)
+    body, quoted = memoryview(data)[layout.end :], data.find(b'"', layout.end) >= 0
+    if not body:
+        raise problems.error("It has a header and no rows.")
+    if quoted:
+        body = regular_quotes(body, layout.delimiter, layout.row + 1, problems)
+    try:
+        grid = _split(body, layout, quoted)
+    except (pa.ArrowInvalid, csv.Error):
+        raise problems.error("A row or a cell is too long to read. Look for stray quotes.") from None
+    if data.find(b'"', layout.start) >= 0:
+        _report_swallowed_rows(grid, problems)
+    return grid
