@@ -12,8 +12,6 @@ from shallownets.datasets.csv.numbers import GROUP, digits_pattern, is_currency,
 from shallownets.datasets.csv.options import Mark
 from shallownets.datasets.csv.summary import Rule
 
-_SWAP_MARKS = bytes.maketrans(b".,", b",.")
-
 
 def _ends_in_digit(cells: pa.StringArray) -> np.ndarray:
     _, offsets, text = cells.buffers()
@@ -24,13 +22,14 @@ def _ends_in_digit(cells: pa.StringArray) -> np.ndarray:
     return (last - ord("0") < 10) & (bounds[1:] > bounds[:-1])
 
 
-def _cast(cells: pa.StringArray, mark: Mark, chosen: np.ndarray | None = None) -> np.ndarray:
-    """Raises ArrowInvalid unless each chosen cell is a bare number. The others give NaN."""
+def _cast(cells: pa.StringArray, mark: Mark, chosen: np.ndarray) -> np.ndarray:
+    """For cells without a thousands separator. Raises ArrowInvalid unless each chosen one is a number."""
     _, offsets, text = cells.buffers()
     if mark == ",":
-        text = pa.py_buffer(text.to_pybytes().translate(_SWAP_MARKS))
+        codes = np.frombuffer(text, np.uint8)
+        text = pa.py_buffer(codes + (codes == ord(",")).view(np.uint8) * (ord(".") - ord(",")))
     valid = None
-    if chosen is not None and not chosen.all():
+    if not chosen.all():
         valid = pa.py_buffer(np.packbits(np.append(np.zeros(cells.offset, bool), chosen), bitorder="little"))
     cells = pa.Array.from_buffers(pa.string(), len(cells), [valid, offsets, text], offset=cells.offset)
     return cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
@@ -62,7 +61,7 @@ def read_numbers(cells: pa.ChunkedArray, rule: Rule, gaps: frozenset[str]) -> tu
     for chunk in cells.chunks if bare else []:
         here, start = slice(start, start + len(chunk)), start + len(chunk)
         chosen = _ends_in_digit(chunk)
-        if holds(chunk, GROUP[rule.decimal].encode()):  # a cast that fails is slow
+        if holds(chunk, GROUP[rule.decimal].encode()):
             continue
         with suppress(pa.ArrowInvalid):
             values[here] = _cast(chunk, rule.decimal, chosen)

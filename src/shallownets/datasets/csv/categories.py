@@ -28,15 +28,18 @@ def read_categories(
 ) -> pd.Categorical:
     """Levels in order of appearance. Merged ones are spelt as in `spellings`, or else as most cells are."""
     texts, codes = column.levels
-    is_gap = column.is_text_gap | among(texts, ["0"] * rule.zero_is_missing)
-    codes, used = pd.factorize(codes[rows])
-    names = texts.take(used).to_pandas().where(~is_gap[used])
+    codes, used = (codes, np.arange(len(texts))) if rows.all() else pd.factorize(codes[rows])
+    filled = ~(column.is_text_gap | among(texts, ["0"] * rule.zero_is_missing))[used]
+    levels = pd.Index(texts.take(used[filled]).to_pandas(), dtype=str)
+    places = np.full(len(used), -1, dtype=np.int32)
+    places[filled] = np.arange(len(levels))
     if rule.merge_spellings:
-        commonest_last = names.iloc[np.argsort(-np.bincount(codes), kind="stable")[::-1]].dropna()
-        chosen = {spelling(name): name for name in [*commonest_last, *spellings]}
-        names = names.map(lambda name: chosen[spelling(name)], na_action="ignore")
-    merged, levels = pd.factorize(names)
-    return pd.Categorical.from_codes(merged[codes], pd.Index(levels, dtype=str))
+        commonest_last = levels[np.argsort(-np.bincount(codes)[filled], kind="stable")[::-1]]
+        chosen = {spelling(level): level for level in [*commonest_last, *spellings]}
+        places[filled], levels = pd.factorize(
+            pd.Index([chosen[spelling(level)] for level in levels], dtype=str)
+        )
+    return pd.Categorical.from_codes(places[codes], levels, validate=False)
 
 
 def respelt(levels: list[str]) -> tuple[str, str] | None:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from shallownets.datasets.csv.arrays import among, flags, matching, trimmed
 from shallownets.datasets.csv.bulk import read_numbers
-from shallownets.datasets.csv.dates import NO_DATE, to_dates
+from shallownets.datasets.csv.dates import NO_DATE, iso_dates, to_dates
 from shallownets.datasets.csv.names import tidy
 from shallownets.datasets.csv.numbers import to_number
 from shallownets.datasets.csv.options import CsvOptions
@@ -74,6 +74,8 @@ class Column:
     def read(self, rule: Rule) -> Reading:
         """The column as numbers or dates."""
         if rule.kind == "date":
+            if not self.options.missing and (dates := iso_dates(self.cells)) is not None:
+                return Reading(rule, dates, np.zeros(len(dates), dtype=bool))
             texts, codes = self.levels
             filled = ~among(texts, self.gap_words)
             dates = np.full(len(texts), NO_DATE)

@@ -3,16 +3,16 @@
 import re
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from shallownets.datasets.csv.arrays import trimmed
 from shallownets.datasets.csv.numbers import clock
 from shallownets.datasets.csv.options import DateOrder
 
 _NAMES = "january february march april may june july august september october november december".split()
 _MONTHS = {name[:length]: number for number, name in enumerate(_NAMES, 1) for length in (3, 9)} | {"sept": 9}
-_ISO = r"^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?)?$"
+_ISO = r"^(\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?)?)?$"
 _TIME = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp]\.?[Mm]\.?)?"
 _PARTS = rf"^(?P<day>.{{5,32}}?)(?:(?:T|,? +)(?P<time>{_TIME}) ?(?P<zone>Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?)?$"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
@@ -70,13 +70,21 @@ def _distinct(texts: pa.StringArray) -> tuple[list[str], np.ndarray]:
     return encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
 
 
+def iso_dates(cells: pa.ChunkedArray) -> np.ndarray | None:
+    """What `to_dates` gives, but at once, if each cell is empty or in ISO 8601 without a zone."""
+    if not pc.all(pc.match_substring_regex(cells, _ISO)).as_py():
+        return None
+    try:
+        return pc.if_else(pc.equal(cells, ""), None, cells).cast(pa.timestamp("us")).to_numpy().copy()
+    except pa.ArrowInvalid:
+        return None
+
+
 def to_dates(texts: pa.StringArray, order: DateOrder | None) -> np.ndarray:
     """Instants in microseconds, or NaT. A time with a zone is given in UTC.
 
     Without an order, dates like 01/02/2024 are not read.
     """
-    if pc.all(pc.match_substring_regex(texts, _ISO)).as_py():
-        return pd.to_datetime(texts.to_pandas(), format="ISO8601", errors="coerce").to_numpy("datetime64[us]")
     # Days, times and zones each repeat far more than whole cells do.
     (days, by_day), (times, by_time), (zones, by_zone) = map(
         _distinct, pc.extract_regex(texts, _PARTS).flatten()
@@ -86,10 +94,10 @@ def to_dates(texts: pa.StringArray, order: DateOrder | None) -> np.ndarray:
     return midnights + np.round(seconds * 1e6).astype("timedelta64[us]")
 
 
-def possible_orders(texts: pa.StringArray) -> list[DateOrder | None]:
+def possible_orders(cells: pa.StringArray | pa.ChunkedArray) -> list[DateOrder | None]:
     """The orders of day and month that read the most cells. Two that give the same dates count once."""
-    unordered = texts.filter(pc.match_substring_regex(texts, r"^\d\d?[-/.]\d\d?[-/.]\d\d"))
-    days = pc.replace_substring_regex(unordered, r"[T, ].*", "").unique()
+    unordered = cells.filter(pc.match_substring_regex(cells, r"^\W*\d\d?[-/.]\d\d?[-/.]\d\d")).unique()
+    days = pc.replace_substring_regex(trimmed(unordered), r"[T, ].*", "").unique()
     if not len(days):
         return [None]
     orders: list[DateOrder] = ["dmy", "mdy"]

@@ -44,7 +44,7 @@ class Decisions:
         """The orders that each column may have. One that cannot tell follows the others, if they agree."""
         if given := self.problems.options.date_order:
             return {name: [given] for name in names}
-        orders = {name: possible_orders(self.columns[name].levels.texts) for name in names}
+        orders = {name: possible_orders(self.columns[name].cells) for name in names}
         shown: list[DateOrder | None] = list(
             {found[0] for found in orders.values() if len(found) == 1 and found[0]}
         )

@@ -42,7 +42,14 @@ def text_reason(name: str, distinct: int, count: int) -> str:
 def number_reason(name: str, values: np.ndarray, parts: np.ndarray) -> str:
     """Why a column of numbers is left out, if it is. `parts` counts the repeated headers above each row."""
     words = _words(name)
-    if (values[:100] % 1 > 0).any() or (_TIME.fullmatch(words) and not _SURELY.fullmatch(words)):
+    named = _SURELY.fullmatch(words) or _PERHAPS.fullmatch(words)
+    if _TIME.fullmatch(words) and not _SURELY.fullmatch(words):
+        return ""
+    # Most columns are cleared by their first rows: they have fractions, or repeats without counting.
+    head = values[:10_000][parts[:10_000] == parts[0]]
+    if (head[:100] % 1 > 0).any():
+        return ""
+    if not named and (np.diff(np.sort(head)) == 0).any() and (np.abs(np.diff(head)) == 1).mean() < 0.5:
         return ""
     known = ~np.isnan(values)
     values, parts = values[known], parts[known]

@@ -15,15 +15,16 @@ from shallownets.datasets.csv.summary import Notation, Rule
 
 FEW_LEVELS = 20
 _SAMPLE = 200
+# Steps of the golden ratio follow no period that the rows may have.
+_SPREAD = np.sort(np.arange(_SAMPLE) * 0.6180339887 % 1)
 _NOTATIONS: list[Notation] = ["feet and inches", "h:mm or m:ss", "h:mm:ss"]
 
 
 def _sample(column: Column) -> pa.StringArray:
     """Filled cells from all over the column."""
     count = len(column.cells)
-    # Steps of the golden ratio follow no period that the rows may have.
-    places = np.unique((np.arange(_SAMPLE) * 0.6180339887 % 1 * count).astype(int))
-    sample = trimmed(column.cells.take(places) if count > _SAMPLE else column.cells).combine_chunks()
+    cells = column.cells.take((_SPREAD * count).astype(int)) if count > _SAMPLE else column.cells
+    sample = trimmed(cells).combine_chunks()
     sample = sample.filter(~among(sample, column.gap_words))
     if count > _SAMPLE and len(sample) < _SAMPLE / 10:
         texts = column.levels.texts
@@ -35,7 +36,7 @@ def propose(column: Column, mark: Mark) -> Rule | None:
     """The rule for numbers or dates that suits a sample of the cells, or None for text."""
     plain = Rule(kind="number", decimal=mark)
     sample = _sample(column)
-    if matching(sample, r"^-?[0-9.,]*[0-9]$").all() and not matching(sample, r"\.\d\d?\.").any():
+    if matching(sample, r"^-?([0-9,]*\.?|[0-9]+(\.[0-9]{3})*[.,])[0-9]+$").all():
         return plain
     if not matching(sample, r"\pN").any():
         return None
@@ -61,6 +62,10 @@ def wrong_mark(text: str, rule: Rule) -> bool:
     return rule.kind == "number" and bool(np.isfinite(to_number(text, other)))
 
 
+def _wrong_order(text: str, rule: Rule) -> bool:
+    return rule.kind == "date" and bool(re.match(r"\d\d?([-/.])\d\d?\1\d\d", text))
+
+
 def is_text(column: Column, reading: Reading, rows: np.ndarray) -> bool:
     """Whether a column is categories or codes, rather than values with some stray words among them."""
     if not (reading.unread & rows).any():
@@ -68,7 +73,10 @@ def is_text(column: Column, reading: Reading, rows: np.ndarray) -> bool:
     words, word_counts = column.tally(reading.unread & rows)
     _, value_counts = column.tally(~np.isnan(reading.values) & rows)
     shown = words[:_SAMPLE].to_pylist()
-    if sum(wrong_mark(word, reading.rule) for word in shown) > len(shown) / 2:
+    if (
+        sum(wrong_mark(word, reading.rule) or _wrong_order(word, reading.rule) for word in shown)
+        > len(shown) / 2
+    ):
         return False
     word_rows, value_rows = word_counts.sum(), value_counts.sum()
     share = word_rows / (word_rows + value_rows)

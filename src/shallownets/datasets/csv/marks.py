@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from shallownets.datasets.csv.arrays import holds, matching
+from shallownets.datasets.csv.arrays import holds, in_threads, matching
 from shallownets.datasets.csv.numbers import GROUP, SIGNS, digits_pattern
 from shallownets.datasets.csv.options import Mark
 from shallownets.datasets.csv.problems import Problems
@@ -30,7 +30,7 @@ class Evidence:
 
 def _evidence(cells: pa.ChunkedArray) -> Evidence:
     parts, count = [], 0
-    for chunk in cells.chunks:
+    for chunk in [*cells[:_SAMPLE].chunks, *cells[_SAMPLE:].chunks]:
         if count < _SAMPLE and holds(chunk, b".,"):
             parts.append(chunk.filter(matching(chunk, "[.,]"))[: _SAMPLE - count])
             count += len(parts[-1])
@@ -59,7 +59,7 @@ def _file_mark(columns: list[Evidence], delimiter: str) -> Mark | None:
     for mark, other in GROUP.items():
         if only[mark] >= max(3, most / 10, 10 * only[other]):
             return mark
-    return "." if points_only and only[","] <= max(only["."], 2, most / 10) else None
+    return "." if points_only and only[","] <= only["."] else None
 
 
 def decimal_marks(
@@ -71,7 +71,7 @@ def decimal_marks(
     chunks = (chunk for cells in sheet.columns.values() for chunk in cells.chunks)
     if sheet.delimiter != ";" and not any(holds(chunk, b",") for chunk in chunks):
         return dict.fromkeys(sheet.columns, "."), {}
-    evidence = {name: _evidence(cells) for name, cells in sheet.columns.items()}
+    evidence = dict(zip(sheet.columns, in_threads(_evidence, sheet.columns.values()), strict=True))
     shared = _file_mark([found for name, found in evidence.items() if name not in texts], sheet.delimiter)
     likelier: Mark = "," if sheet.delimiter == ";" else "."
     marks, guessed = {}, {}

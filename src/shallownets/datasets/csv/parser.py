@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ import pyarrow.csv as arrow_csv
 from shallownets.datasets.csv.arrays import holds, matching
 from shallownets.datasets.csv.names import BLANKS, Names, column_names
 from shallownets.datasets.csv.problems import Problems, shortened
-from shallownets.datasets.csv.quotes import holds_rows, regular_quotes
+from shallownets.datasets.csv.quotes import holds_rows, is_regular, regular_quotes
 from shallownets.datasets.csv.source import Layout, find_layout, read_utf8
 from shallownets.datasets.csv.summary import row_list
 
@@ -26,34 +27,58 @@ class Grid(NamedTuple):
     odd: dict[int, list[str]]  # the other rows that are not empty, by number
 
 
-def _split(body: memoryview, layout: Layout, quoted: bool) -> Grid:
+def _parse(
+    body: memoryview, layout: Layout, on_odd_row: Callable[[arrow_csv.InvalidRow], str] | None
+) -> pa.Table:
+    """Without `on_odd_row` it is quicker, but right only where each line is a row of the usual width."""
     names = column_names((layout.header + [""] * layout.width)[: layout.width])
+    # Wide rows get larger chunks, or each column would be in thousands of pieces.
+    chunk = min(CHUNK_BYTES * (1 + layout.width // 256), 1 << 30)
+    return arrow_csv.read_csv(
+        pa.BufferReader(pa.py_buffer(body)),
+        # Only a single thread knows the number of an odd row.
+        arrow_csv.ReadOptions(column_names=names, block_size=chunk, use_threads=not on_odd_row),
+        arrow_csv.ParseOptions(
+            delimiter=layout.delimiter,
+            newlines_in_values=bool(on_odd_row),
+            ignore_empty_lines=False,
+            invalid_row_handler=on_odd_row,
+        ),
+        arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+    )
+
+
+def _count_lines(data: bytes, start: int) -> int:
+    returns = data.count(b"\r", start) - data.count(b"\r\n", start) if b"\r" in data else 0
+    return data.count(b"\n", start) + returns + (not data.endswith((b"\r", b"\n")))
+
+
+def _split_lines(data: bytes, layout: Layout) -> Grid | None:
+    """None unless each line is a row of the usual width, with its quotes in order."""
+    body = memoryview(data)[layout.end :]
+    try:
+        table = _parse(body, layout, None)
+    except pa.ArrowInvalid:
+        return None
+    if data.find(b'"', layout.end) >= 0:
+        if len(table) != _count_lines(data, layout.end):
+            return None
+        # Within a line, a stray quote does harm only by ending up in a cell or taking a delimiter into one.
+        signs = b'"\r\n' + layout.delimiter.encode()
+        suspect = any(holds(chunk, signs) for cells in table.columns for chunk in cells.chunks)
+        if suspect and not is_regular(body, layout.delimiter):
+            return None
+    return Grid(layout, table, layout.row + 1 + np.arange(len(table)), {})
+
+
+def _split_rows(body: memoryview, layout: Layout) -> Grid:
     texts: dict[int, str] = {}
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:
         texts[row.number - 1] = row.text
         return "skip"
 
-    def parse(careful: bool) -> pa.Table:
-        # Wide rows get larger chunks, or each column would be in thousands of pieces.
-        chunk = min(CHUNK_BYTES * (1 + layout.width // 256), 1 << 30)
-        return arrow_csv.read_csv(
-            pa.BufferReader(pa.py_buffer(body)),
-            arrow_csv.ReadOptions(column_names=names, block_size=chunk, use_threads=not careful),
-            arrow_csv.ParseOptions(
-                delimiter=layout.delimiter,
-                newlines_in_values=quoted,
-                ignore_empty_lines=False,
-                invalid_row_handler=set_aside if careful else None,
-            ),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
-        )
-
-    try:
-        table = parse(careful=False)
-    except pa.ArrowInvalid:  # only a single thread knows the number of a row that does not fit
-        table = parse(careful=True)
-    first, odd = layout.row + 1, {}
+    table, first, odd = _parse(body, layout, set_aside), layout.row + 1, {}
     for place, text in texts.items():
         cells = next(csv.reader(io.StringIO(text, newline=""), delimiter=layout.delimiter), [])
         if "".join(cells).strip(BLANKS):
@@ -82,15 +107,17 @@ def read_grid(path: Path, problems: Problems) -> Grid:
     data = read_utf8(path, problems)
     layout = find_layout(data, problems.options.target, problems)
     regular_quotes(memoryview(data)[layout.start : layout.end], layout.delimiter, layout.row, problems)
-    body, quoted = memoryview(data)[layout.end :], data.find(b'"', layout.end) >= 0
+    body = memoryview(data)[layout.end :]
     if not body:
         raise problems.error("It has a header and no rows.")
-    if quoted:
+    grid = _split_lines(data, layout)
+    if grid and not any("\n" in name or "\r" in name for name in layout.header):
+        return grid
+    if data.find(b'"', layout.end) >= 0:
         body = regular_quotes(body, layout.delimiter, layout.row + 1, problems)
     try:
-        grid = _split(body, layout, quoted)
+        grid = _split_rows(body, layout)
     except (pa.ArrowInvalid, csv.Error):
         raise problems.error("A row or a cell is too long to read. Look for stray quotes.") from None
-    if data.find(b'"', layout.start) >= 0:
-        _report_swallowed_rows(grid, problems)
+    _report_swallowed_rows(grid, problems)
     return grid

@@ -12,7 +12,7 @@ from shallownets.datasets.csv.summary import row_list
 _BREAK = r"\r\n|\r|\n"
 
 
-def _is_regular(data: memoryview, delimiter: str) -> bool:
+def is_regular(data: memoryview, delimiter: str) -> bool:
     """Whether every cell that starts with a quote ends with one, with no padding around it."""
     ends = rf"\{delimiter}\r\n".replace("\\\t", r"\t")
     cell = rf'(?:"(?:[^"]|"")*"| *(?:[^" {ends}][^{ends}]*)?)'
@@ -23,7 +23,7 @@ def _is_regular(data: memoryview, delimiter: str) -> bool:
 
 def regular_quotes(data: memoryview, delimiter: str, first_row: int, problems: Problems) -> memoryview:
     """The text with no padding around quoted cells. An unclosed quote is reported, and kept as text."""
-    if _is_regular(data, delimiter):
+    if is_regular(data, delimiter):
         return data
     ends = re.escape(delimiter) + r"\r\n"
     closed = rf'(?P<closed>"(?:[^"]++|"")*+") *+(?![^{ends}])'
@@ -35,8 +35,9 @@ def regular_quotes(data: memoryview, delimiter: str, first_row: int, problems: P
         row += token.lastgroup == "end"
         if token.lastgroup != "open":
             return token["closed"] or token["end"]
-        if token["open"].count(b'"') % 2:  # pairs within a cell, as in "Big" Jim, are only text
-            stray.append(row)
+        if token["open"].count(b'"') % 2 == 0:  # "Big" Jim, which loses its quotes as it does in pandas
+            return token["open"]
+        stray.append(row)
         return b'"' + token["open"].replace(b'"', b'""') + b'"'
 
     mended = tokens.sub(mend, data)

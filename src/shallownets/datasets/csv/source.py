@@ -77,7 +77,7 @@ def _names_only(row: list[str], below: list[list[str]]) -> bool:
 
 def _candidate(
     lines: list[bytes], delimiter: str, target: str | None
-) -> tuple[tuple[bool, bool, bool, int], Layout] | None:
+) -> tuple[tuple[int, ...], Layout] | None:
     """The likeliest header under one delimiter, after a score that compares it with the others'."""
     records = _records([line.decode() for line in lines], delimiter)
     rows = [row for row, _ in records]
@@ -91,7 +91,8 @@ def _candidate(
     full = [place for place in early if _filled(rows[place]) > fullest / 2]
     full = [place for place in full if len(rows[place]) >= usual - 1]
     wanted = same_name(target or "")
-    naming = [place for place in early if wanted and wanted in map(same_name, rows[place])]
+    naming = [place for place in early if wanted and wanted in same_name(delimiter.join(rows[place]))]
+    naming = [place for place in naming if wanted in map(same_name, rows[place])]
     places = [place for place in naming if place in full] or naming or full or early
     place = places[0]
     for later in places[1:]:
@@ -103,7 +104,8 @@ def _candidate(
     width = max(after, key=lambda width: (after[width], width == len(header)), default=0)
     start, end = (sum(map(len, lines[: records[i][1]])) if i >= 0 else 0 for i in (place - 1, place))
     layout = Layout(delimiter, header, place + 1, start, end, width if width >= named else len(header))
-    return (len(header) > 1, bool(naming), abs(width - named) <= 1, named), layout
+    fits, steady = abs(width - named) <= 1, after[width] >= 0.8 * after.total()
+    return (len(header) > 1, bool(naming), fits, steady, named, -place), layout
 
 
 def find_layout(data: bytes, target: str | None, problems: Problems) -> Layout:

@@ -30,11 +30,11 @@ def _compare_with_sums(numbers: list[np.ndarray], places: np.ndarray) -> Sums:
     starts = np.append(0, places[:-1] + 1)
     filled, matched, excess = np.zeros((3, len(places)))
     for column in numbers:
-        terms = column[: places[-1] + 1].copy()
-        terms[np.isnan(terms)] = 0
+        terms = column[: places[-1] + 1]
+        if np.isnan(terms.sum()):
+            terms = np.where(np.isnan(terms), 0, terms)
         own = terms[places]
-        terms[places] = 0
-        section = np.add.reduceat(terms, starts)
+        section = np.add.reduceat(terms, starts) - own
         # A subtotal, a grand total, or one that takes in earlier rows at `places` because they are data.
         sums = np.array([section, section.cumsum(), (section + own).cumsum() - own])
         close = np.abs(sums - own) <= np.maximum(1e-3 * np.abs(own), 0.5 * (own % 1 == 0) * (abs(own) > 20))
@@ -42,7 +42,9 @@ def _compare_with_sums(numbers: list[np.ndarray], places: np.ndarray) -> Sums:
         filled += own != 0
         matched += match
         if match.any():
-            peaks = np.maximum.reduceat(np.abs(terms), starts)
+            sizes = np.abs(terms)
+            sizes[places] = 0
+            peaks = np.maximum.reduceat(sizes, starts)
             peaks = np.where(close[0], peaks, np.maximum.accumulate(peaks))
             excess = np.maximum(excess, np.abs(own) * match / np.where(peaks > 0, peaks, np.inf))
     return Sums(filled, matched, excess)
@@ -59,14 +61,16 @@ def _by_arithmetic(numbers: list[np.ndarray], marked: np.ndarray, labelled: bool
 
 
 def _says(column: Column, pattern: str) -> np.ndarray:
-    return matching(column.levels.texts, pattern)[column.levels.codes]
+    found = matching(column.levels.texts, pattern)
+    return found[column.levels.codes] if found.any() else np.zeros(len(column.cells), dtype=bool)
 
 
 def _by_label(column: Column, texts: list[Column], last: np.ndarray) -> np.ndarray:
     """Rows such as Total and Mean that end the table. `texts` are the columns that they must leave empty."""
-    marked, codes = _says(column, _MAY_BE_LABEL), column.levels.codes
-    if not (marked & last).any():
-        return marked & last
+    codes = column.levels.codes
+    if not matching(column.levels.texts.take(codes[last]), _MAY_BE_LABEL).any():
+        return np.zeros_like(last)
+    marked = _says(column, _MAY_BE_LABEL)
     run = np.cumsum(~marked)
     closing = marked & np.isin(run, run[marked & last]) & np.isin(run, run[_says(column, _IS_LABEL)])
     # A category called Average has other rows too.

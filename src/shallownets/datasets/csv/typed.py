@@ -30,14 +30,14 @@ def _shown(value: np.generic) -> str:
 def typed_values(column: Column, reading: Reading, rows: np.ndarray) -> Typed:
     values = reading.values if rows.all() else reading.values[rows]
     known = ~np.isnan(values)
-    first = values[:50][known[:50]] if known[:50].sum() > 2 else values[known][:50]
+    first = values[:20] if known[:20].all() else values[known][:20]
     points = reading.rule.decimal == "," and any(holds(chunk, b".") for chunk in column.cells.chunks)
     summary = ColumnSummary(
         name=column.name,
         role="feature",
         rule=reading.rule,
         gaps=len(values) - int(np.count_nonzero(known)),
-        examples=tuple(map(_shown, pd.unique(first)[:3])),
+        examples=tuple(map(_shown, list(dict.fromkeys(first))[:3])),
         thousands_points=points and not (values % 1 > 0).any(),
     )
     return Typed(values, summary)
