@@ -77,8 +77,9 @@ def test_written_numbers(read, wine, cells, values):
     assert table.features["sugar"].tolist() == np.resize(values, len(wine)).tolist()
 
 
-def test_digits_are_never_run_together(read, same, wine):
-    wine["sugar"] = np.resize(["12 34", "5 6", "7-8"], len(wine))
+@pytest.mark.parametrize("cells", [["12 34", "5 6", "7-8"], ["50-", "55-"], ["1st", "1st", "2nd"]])
+def test_what_only_resembles_numbers_stays_text(read, same, wine, cells):
+    wine["sugar"] = np.resize(cells, len(wine))
     same(read(wine), wine)
 
 
@@ -109,6 +110,11 @@ def test_one_odd_cell_never_chooses_the_decimal_mark(read, wine, prices, place):
     assert "`decimal` set to ','" in read.refusal(text, decimal=",")
     expected = planted(wine, "sugar", np.nan, place)["sugar"]
     np.testing.assert_array_equal(read.as_advised(text, decimal=",").features["sugar"], expected)
+
+
+def test_a_column_may_have_its_own_mark_but_a_cell_may_not(read, same, wine):
+    same(read(wine.assign(sugar=wine["sugar"].astype(str).str.translate(SWAP))), wine)
+    assert "has '20,22'" in read.refusal(planted(wine.assign(sugar=wine.index % 9), "sugar", "20,22"))
 
 
 def test_a_whole_column_that_contradicts_decimal_is_refused(read, wine):
@@ -159,6 +165,12 @@ def test_day_and_month_are_asked_for_only_when_nothing_tells(read, wine, instant
     wine["paid"] = instants.dt.strftime("%m/%d/%Y")
     assert read(wine).features["sold"].tolist() == early.tolist()
     assert "Column 'paid' holds dates (day first), but row" in read.refusal(wine, date_order="dmy")
+
+
+@pytest.mark.parametrize("years", [range(1940, 2006), range(1963, 1972), range(1995, 2031)])
+def test_two_digit_years_stay_in_one_run(read, wine, years):
+    days = pd.to_datetime([f"{year}-03-25" for year in np.resize(years, len(wine))])
+    assert read(wine.assign(born=days.strftime("%d/%m/%y"))).features["born"].tolist() == days.tolist()
 
 
 def test_an_impossible_date_is_named(read, wine, instants):

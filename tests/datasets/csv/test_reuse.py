@@ -79,7 +79,7 @@ def test_inspect_shows_each_column_as_it_was_understood(read, cellar, size):
     assert f"price number (decimal comma, 0 is a gap) {size // 2} 1234.5 | 2.25 feature" in lines
     assert f"sold date (day first) {size // 3} 2024-01-13 | 2024-03-02 feature" in lines
     assert "Target 'quality': classification (inferred)" in lines
-    assert lines[-1] == "Left out column 'column 1': a row counter."
+    assert lines[-2] == "Left out column 'column 1': a row counter."
 
 
 def test_inspect_needs_no_target_and_shows_the_columns_beside_a_problem(read, wine):

@@ -79,7 +79,7 @@ class Column:
             texts, codes = self.levels
             filled = ~among(texts, self.gap_words)
             dates = np.full(len(texts), NO_DATE)
-            dates[filled] = to_dates(texts.filter(filled), rule.date_order)
+            dates[filled] = to_dates(texts.filter(filled), rule.date_order, rule.first_year)
             return Reading(rule, dates[codes], (filled & np.isnat(dates))[codes])
         values, unread = read_numbers(self.cells, rule, self.gap_words)
         return Reading(rule, self.mask_codes(values, rule), unread)

@@ -35,7 +35,7 @@ _UNORDERED = re.compile(r"(?!\d\.\d+\.\d\d$|\d+\.\d\.\d\d$)(\d\d?)([-/.])(\d\d?)
 NO_DATE = np.datetime64("NaT", "us")
 
 
-def _day(text: str, order: DateOrder | None) -> np.datetime64:
+def _day(text: str, order: DateOrder | None, first_year: int) -> np.datetime64:
     if order and (found := _UNORDERED.fullmatch(text)):
         parts = dict(zip(order, found.group(1, 3, 4), strict=True))
     else:
@@ -46,7 +46,7 @@ def _day(text: str, order: DateOrder | None) -> np.datetime64:
         return NO_DATE
     year = int(parts["y"])
     if len(parts["y"]) == 2:
-        year += 1900 if year >= 69 else 2000  # as strptime does
+        year = first_year + (year - first_year) % 100
     try:
         return np.datetime64(f"{year:04}-{month:02}-{int(parts.get('d', 1)):02}", "us")
     except ValueError:
@@ -80,7 +80,7 @@ def iso_dates(cells: pa.ChunkedArray) -> np.ndarray | None:
         return None
 
 
-def to_dates(texts: pa.StringArray, order: DateOrder | None) -> np.ndarray:
+def to_dates(texts: pa.StringArray, order: DateOrder | None, first_year: int = 1969) -> np.ndarray:
     """Instants in microseconds, or NaT. A time with a zone is given in UTC.
 
     Without an order, dates like 01/02/2024 are not read.
@@ -89,7 +89,7 @@ def to_dates(texts: pa.StringArray, order: DateOrder | None) -> np.ndarray:
     (days, by_day), (times, by_time), (zones, by_zone) = map(
         _distinct, pc.extract_regex(texts, _PARTS).flatten()
     )
-    midnights = np.array([_day(day, order) for day in days], dtype="datetime64[us]")[by_day]
+    midnights = np.array([_day(day, order, first_year) for day in days], dtype="datetime64[us]")[by_day]
     seconds = np.array([*map(_time_of_day, times)])[by_time] - np.array([*map(_zone_offset, zones)])[by_zone]
     return midnights + np.round(seconds * 1e6).astype("timedelta64[us]")
 
@@ -111,3 +111,17 @@ def possible_orders(cells: pa.StringArray | pa.ChunkedArray) -> list[DateOrder |
         if unread[order] == min(unread.values())
     }
     return [order for order in orders if order in best.values()]
+
+
+def century_start(cells: pa.ChunkedArray, order: DateOrder | None) -> int:
+    """Where the century of two-digit years starts: midway through the longest stretch that no date is in.
+
+    A fixed start would tear a column in two, with 68 a hundred years after 69.
+    """
+    short = cells.filter(pc.invert(pc.match_substring_regex(cells, r"^\W*\d{4}|[-/. ]\d{4}([T, ]|$)")))
+    dates = to_dates(trimmed(short.unique()), order)
+    years = np.unique((dates[~np.isnat(dates)].astype("datetime64[Y]").astype(int) + 1970) % 100)
+    if not len(years):
+        return 1969
+    stretches = np.diff(years, append=years[0] + 100)
+    return 1900 + int(years[stretches.argmax()] + (stretches.max() + 1) // 2) % 100

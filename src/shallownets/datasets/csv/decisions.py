@@ -7,14 +7,14 @@ from shallownets.datasets.csv import identifiers
 from shallownets.datasets.csv.arrays import in_threads
 from shallownets.datasets.csv.categories import is_boolean, respelt
 from shallownets.datasets.csv.column import Column, Reading
-from shallownets.datasets.csv.dates import possible_orders, to_dates
+from shallownets.datasets.csv.dates import century_start, possible_orders, to_dates
 from shallownets.datasets.csv.kinds import is_text, propose
 from shallownets.datasets.csv.listed import Listed
 from shallownets.datasets.csv.marks import decimal_marks
 from shallownets.datasets.csv.options import DateOrder
 from shallownets.datasets.csv.problems import Problems
 from shallownets.datasets.csv.sheet import Sheet
-from shallownets.datasets.csv.summary import Rule, some
+from shallownets.datasets.csv.summary import DROPPED, Rule, some
 from shallownets.datasets.csv.typed import Typed, report_unread, typed_categories, typed_values
 
 # Among many levels, such as towns, a few respellings do little harm and are bound to occur.
@@ -29,7 +29,10 @@ class Decisions:
         proposed = zip(self.columns, in_threads(self._propose, self.columns.values()), strict=True)
         rules = {name: rule for name, rule in proposed if rule}
         self.orders = self._date_orders([name for name, rule in rules.items() if rule.kind == "date"])
-        rules |= {name: Rule(kind="date", date_order=orders[0]) for name, orders in self.orders.items()}
+        for name, (order, *_) in self.orders.items():
+            rules[name] = Rule(
+                kind="date", date_order=order, first_year=century_start(sheet.columns[name], order)
+            )
         readings = in_threads(lambda name: self.columns[name].read(rules[name]), rules)
         self.readings = dict(zip(rules, readings, strict=True))
         self.parts = sheet.parts
@@ -75,7 +78,7 @@ class Decisions:
     def reason_to_leave_out(self, typed: Typed, data_rows: np.ndarray) -> str:
         name, filled = typed.summary.name, len(typed.values) - typed.summary.gaps
         if name in self.listed.drop:
-            return "listed under `drop`"
+            return DROPPED
         if name in self.listed.keep | self.listed.categorical:
             return ""
         if typed.summary.kind == "category" and filled:

@@ -8,6 +8,7 @@ from shallownets.datasets.csv.names import same_name
 
 COUNTER = "a row counter"
 IDENTIFIER = "an identifier"
+UNIQUE = "an identifier or a rank, with no number twice"
 FREE_TEXT = "names, identifiers or free text, different in most rows"
 
 _SURELY = re.compile(
@@ -70,7 +71,7 @@ def number_reason(name: str, values: np.ndarray, parts: np.ndarray) -> str:
         span = distinct[-1] - distinct[0] + 1
         ties = count * (count - 1) / (2 * span)
         if span == count >= 10 or ties > 10:
-            return COUNTER
+            return UNIQUE
     if _counts_again(longest, steps):
         return COUNTER
     return IDENTIFIER if _is_named_id(name, len(distinct), count) else ""

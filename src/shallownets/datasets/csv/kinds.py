@@ -34,11 +34,11 @@ def _sample(column: Column) -> pa.StringArray:
 
 def propose(column: Column, mark: Mark) -> Rule | None:
     """The rule for numbers or dates that suits a sample of the cells, or None for text."""
-    plain = Rule(kind="number", decimal=mark)
     sample = _sample(column)
     if matching(sample, r"^-?([0-9,]*\.?|[0-9]+(\.[0-9]{3})*[.,])[0-9]+$").all():
-        return plain
-    if not matching(sample, r"\pN").any():
+        return Rule(kind="number", decimal=mark)
+    # 50-, 55-, 60- are age groups, and not negative.
+    if not matching(sample, r"\pN").any() or matching(sample, r"^[0-9]+-$").all():
         return None
     texts = sample.to_pylist()
     quantities = [found for text in texts if (found := quantity(text, mark) or quantity(text, GROUP[mark]))]
@@ -46,9 +46,9 @@ def propose(column: Column, mark: Mark) -> Rule | None:
     unit = max(units.keys() - {""}, key=lambda unit: (units[unit], unit), default="")
     # A few values with the same letter after them, such as 2B and 4B, are as well left as categories.
     varied = len({value for value, found in quantities if found == unit}) > 5
-    if unit and (is_currency(unit) or (varied and units[unit] > len(texts) / 2)):
-        return Rule(kind="number", decimal=mark, unit=unit)
-    cells_read = {plain: units[""]}
+    if not (is_currency(unit) or (varied and units[unit] > len(texts) / 2)):
+        unit = ""
+    cells_read = {Rule(kind="number", decimal=mark, unit=unit): sum(units[key] for key in {unit, ""})}
     for rule in (Rule(kind="number", notation=notation) for notation in _NOTATIONS):
         cells_read[rule] = sum(not np.isnan(to_number(text, rule)) for text in texts)
     cells_read[Rule(kind="date")] = int((~np.isnat(to_dates(sample, possible_orders(sample)[0]))).sum())

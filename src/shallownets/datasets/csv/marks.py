@@ -74,9 +74,11 @@ def decimal_marks(
     evidence = dict(zip(sheet.columns, in_threads(_evidence, sheet.columns.values()), strict=True))
     shared = _file_mark([found for name, found in evidence.items() if name not in texts], sheet.delimiter)
     likelier: Mark = "," if sheet.delimiter == ";" else "."
+    # A column may differ from the rest of the file, but not by a few cells: 20,22 may be a list.
+    enough = min(len(sheet.rows), _SAMPLE) / 2
     marks, guessed = {}, {}
     for name, found in evidence.items():
-        if found.leader and found.only[found.leader] > sum(found.either.values()):
+        if found.leader and found.only[found.leader] > max(sum(found.either.values()), enough * bool(shared)):
             marks[name] = found.leader
         else:
             marks[name] = shared or likelier

@@ -10,6 +10,7 @@ Kind = Literal["number", "date", "category"]
 Notation = Literal["plain", "feet and inches", "h:mm or m:ss", "h:mm:ss"]
 Cause = Literal["no target", "total", "repeated header", "note"]
 
+DROPPED = "listed under `drop`"
 _CAUSES: dict[Cause, str] = {
     "no target": "without a target",
     "total": "of totals",
@@ -48,6 +49,7 @@ class Rule(BaseModel, frozen=True):
     unit: str = ""
     zero_is_missing: bool = False
     date_order: DateOrder | None = None  # None where no date needed one
+    first_year: int = 1969  # of the hundred that a two-digit year can mean
     merge_spellings: bool = False
 
     def __str__(self) -> str:
@@ -121,6 +123,8 @@ class TableSummary(BaseModel, frozen=True):
             f"Left out column{'s' * (len(names) > 1)} {some(names, most=20)}: {reason}."
             for reason, names in by_reason.items()
         ]
+        if by_reason.keys() - {DROPPED}:
+            lines.append("To use a column that was left out, list it under `keep`.")
         for rows in self.rows_left_out:
             line = f"Left out {counted(rows.count, 'row')} {_CAUSES[rows.cause]}"
             line += f" ({row_list(list(rows.first), rows.count)})."

@@ -65,21 +65,22 @@ def _says(column: Column, pattern: str) -> np.ndarray:
     return found[column.levels.codes] if found.any() else np.zeros(len(column.cells), dtype=bool)
 
 
-def _by_label(column: Column, texts: list[Column], last: np.ndarray) -> np.ndarray:
-    """Rows such as Total and Mean that end the table. `texts` are the columns that they must leave empty."""
-    codes = column.levels.codes
-    if not matching(column.levels.texts.take(codes[last]), _MAY_BE_LABEL).any():
-        return np.zeros_like(last)
-    marked = _says(column, _MAY_BE_LABEL)
-    run = np.cumsum(~marked)
-    closing = marked & np.isin(run, run[marked & last]) & np.isin(run, run[_says(column, _IS_LABEL)])
-    # A category called Average has other rows too.
-    closing &= ~np.isin(codes, codes[marked & ~closing]) & (np.bincount(codes)[codes] <= last.sum())
-    for other in texts:
-        closing &= (
-            ~_says(other, r"[\pL\d]") | _says(other, _MAY_BE_LABEL) | other.is_text_gap[other.levels.codes]
-        )
-    return closing
+def _by_label(columns: list[Column], last: np.ndarray) -> np.ndarray:
+    """Rows such as Total and Mean that end the table, by a label in one of these columns."""
+    found = np.zeros_like(last)
+    for column in columns:
+        codes = column.levels.codes
+        if matching(column.levels.texts.take(codes[last]), _MAY_BE_LABEL).any():
+            marked = _says(column, _MAY_BE_LABEL)
+            run = np.cumsum(~marked)
+            closing = marked & np.isin(run, run[marked & last]) & np.isin(run, run[_says(column, _IS_LABEL)])
+            # A category called Average has other rows too.
+            found |= (
+                closing
+                & ~np.isin(codes, codes[marked & ~closing])
+                & (np.bincount(codes)[codes] <= last.sum())
+            )
+    return found
 
 
 def total_rows(columns: list[Column], readings: dict[str, Reading], parts: np.ndarray) -> np.ndarray:
@@ -87,11 +88,11 @@ def total_rows(columns: list[Column], readings: dict[str, Reading], parts: np.nd
     first, last = np.diff(parts, prepend=-1) > 0, np.diff(parts, append=parts[-1] + 1) > 0
     texts = [column for column in columns if column.name not in readings]
     mixed = [column for column in columns if column.name in readings and readings[column.name].unread.any()]
-    totals = np.zeros(len(parts), dtype=bool)
-    for column in texts:
-        totals |= _by_label(column, texts, last)
-    for column in mixed:
-        totals |= _by_label(column, [], last)
+    totals = _by_label(texts, last)
+    for column in texts if totals.any() else []:  # a company called Total has a country, too
+        is_gap = column.is_text_gap[column.levels.codes]
+        totals &= is_gap | ~_says(column, r"[\pL\d]") | _says(column, _MAY_BE_LABEL)
+    totals |= _by_label(mixed, last)
 
     numbers = [reading.values for reading in readings.values() if reading.rule.kind == "number"]
     # Totals stand above their rows too, so everything is tried from the bottom up as well.
