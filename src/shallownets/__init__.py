@@ -16,17 +16,23 @@ __all__ = [
     "SLFNClassifier",
     "SLFNRegressor",
 ]
+_MODULES = {
+    **dict.fromkeys(["ELMClassifier", "ELMRegressor"], "estimators.elm"),
+    **dict.fromkeys(["PiSigmaClassifier", "PiSigmaRegressor"], "estimators.pisigma"),
+    **dict.fromkeys(["SLFNClassifier", "SLFNRegressor"], "estimators.slfn"),
+    "load_model": "experiments.comparison.model",
+    "read_runs": "runs.reading",
+}
 
 
 def __getattr__(name: str) -> Any:
     # Lazy, so that a workflow job or `--help` never pays for importing scikit-learn.
-    if name in __all__:
-        family = name.removesuffix("Classifier").removesuffix("Regressor").lower()
-        return getattr(import_module(f"shallownets.estimators.{family}"), name)
+    if name in _MODULES:
+        return getattr(import_module(f"shallownets.{_MODULES[name]}"), name)
     if name == "__version__":
         return import_module("importlib.metadata").version("shallownets")
     raise AttributeError(f"module 'shallownets' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
-    return sorted([*globals(), *__all__])
+    return sorted([*globals(), *_MODULES])
