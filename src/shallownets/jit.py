@@ -10,15 +10,16 @@ from shallownets.sources import source_digest
 
 def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     """`numba.njit`, cached on disk if possible, and free of the GIL. Division by zero gives inf."""
-    options = {"nogil": True, "error_model": "numpy", **options}
+    options = {"cache": True, "nogil": True, "error_model": "numpy", **options}
 
     def decorate(function: Callable[..., Any]) -> Any:
         # Numba checks only the function's own file, so it would serve old machine code after an edit
         # to something that the function calls. Its cache files are named after the qualified name.
         function.__qualname__ += f"_{source_digest(function.__module__)}"
         try:
-            return numba.njit(cache=True, **options)(function)
-        except RuntimeError:  # Numba found no folder that it can write to.
             return numba.njit(**options)(function)
+        except RuntimeError:  # Numba found no folder that it can write to.
+            uncached: dict[str, Any] = {**options, "cache": False}
+            return numba.njit(**uncached)(function)
 
     return decorate

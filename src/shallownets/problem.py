@@ -15,40 +15,44 @@ class Problem:
     `groups` is empty for regression. For classification it gives, for each output, how many
     columns of T it takes: one 0/1 column for two classes, or else one-hot columns.
 
-    The weights sum to the number of independent observations. If `counted`, a row of weight 3
-    is three observations; otherwise each row is one, and the weights average 1.
-    Multiplying them by `weight_unit` gives back the caller's.
+    The weights sum to the effective sample size. Multiplying them by `weight_unit` gives back the caller's.
+    `counts` (N,) is how many independent observations each row stands for; None means one each.
     """
 
     X: Matrix
     T: np.ndarray
     weights: np.ndarray
     groups: tuple[int, ...] = ()
-    counted: bool = False
+    counts: np.ndarray | None = None
     weight_unit: float = 1.0
 
-    def reweighted(self, weights: np.ndarray) -> Self:
-        """The same rows under other weights (N,), less those whose weight is zero."""
-        rows = np.flatnonzero(weights)
-        return replace(self, X=self.X[rows], T=self.T[rows], weights=weights[rows])
+    @property
+    def observations(self) -> np.ndarray:
+        """(N,): `counts`, or ones."""
+        return np.ones(len(self.T), np.int64) if self.counts is None else self.counts
 
-    def fold_weights(self, n_folds: int, rng: np.random.Generator, n_used: int | None = None) -> np.ndarray:
-        """Deal the observations into folds, class by class, and give the rows' weights in each: (n_folds, N).
+    def subset(self, counts: np.ndarray) -> Self:
+        """So many of each row's observations (N,), with their share of its weight. A mask picks rows."""
+        rows = np.flatnonzero(counts)
+        own = self.observations[rows]
+        kept = own if counts.dtype == bool else counts[rows]
+        weights = self.weights[rows] * (kept / own)
+        return replace(self, X=self.X[rows], T=self.T[rows], weights=weights, counts=kept)
 
-        With `n_used`, give only the first so many folds.
-        """
-        if self.counted:
-            counts = rng.multinomial(self.weights.astype(np.int64), [1 / n_folds] * n_folds)
-            return counts.T[:n_used].astype(float)
+    def folds(self, n_folds: int, n_used: int, rng: np.random.Generator) -> list[np.ndarray]:
+        """Deal the observations into folds, class by class. Gives the rows' counts (N,) in the first few."""
         order = rng.permutation(len(self.T))
         if self.groups:
             first_output = self.T[:, : self.groups[0]] @ np.arange(1, self.groups[0] + 1)
             order = order[np.argsort(first_output[order], kind="stable")]
-        folds = np.zeros((n_used or n_folds, len(order)))
-        for index, fold in enumerate(folds):
-            rows = order[index::n_folds]
-            fold[rows] = self.weights[rows]
-        return folds
+        folds, further = [], self.observations - 1
+        for index in range(n_used):
+            # Repeats fall at random. Dealt evenly, they would make every fold a copy of the others.
+            fold = rng.binomial(further, 1 / (n_folds - index))
+            further = further - fold
+            fold[order[index::n_folds]] += 1
+            folds.append(fold)
+        return [fold for fold in folds if fold.any()]
 
 
 def group_slices(groups: tuple[int, ...]) -> list[slice]:

@@ -1,16 +1,17 @@
 """Scaling of inputs and targets, which folds back into a layer's weights."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
 
 from shallownets.problem import Matrix
 
-SAMPLE_ROWS = 1024
-FEWEST_DEVIATIONS = 16  # with fewer in the sample, a column is measured on all rows
-OUTLIER_FENCE = 10  # in upper quartiles of the deviations
+SAMPLE_CELLS, FEWEST_SAMPLE_ROWS = 2**17, 256
+OUTLIER_FENCE = 10  # where robust scaling clips deviations, in their upper quartiles
+# No scale is a smaller share of its column's centre than this, so that rounding errors are not magnified.
+RESOLUTION = 1e-10
 TINY = np.finfo(np.float64).tiny
 
 
@@ -36,22 +37,8 @@ class Scaling:
 
     @classmethod
     def of_inputs(cls, X: Matrix) -> Self:
-        """Scale each column of X (N, d) by how far it typically moves when it leaves its median.
-
-        For a bell-shaped column that is the standard deviation. But outliers do not squash the other values,
-        and a column that is nearly always zero, such as a rare category or a border pixel, is not blown up.
-        """
-        if not sparse.issparse(X):
-            return cls(*_dense_statistics(X))
-        filled = np.bincount(X.indices, X.data != 0, X.shape[1])
-        squares = np.bincount(X.indices, np.square(X.data, dtype=np.float64), X.shape[1])
-        center = np.zeros(X.shape[1])
-        scale = np.where(squares > 0, np.sqrt(squares / np.maximum(filled, 1)), np.inf)
-        # Centring only the columns that are over half full at most doubles the stored entries.
-        full = np.flatnonzero(filled > X.shape[0] / 2)
-        if len(full):
-            center[full], scale[full] = _dense_statistics(X[:, full].toarray())
-        return cls(center, scale)
+        """The standard one of `input_scalings`."""
+        return cls(**vars(input_scalings(X).standard))
 
     def transform(self, X: Matrix) -> Matrix:
         """A scaled copy of X (N, d), in its dtype. Sparse input stays sparse."""
@@ -77,36 +64,69 @@ class Scaling:
         return layer
 
 
-def _dense_statistics(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    n_rows, n_columns = X.shape
-    sampled = n_rows > SAMPLE_ROWS
-    rows = np.random.default_rng(0).choice(n_rows, SAMPLE_ROWS, replace=False) if sampled else slice(None)
-    columns = np.array(X[rows].T, order="C")
+class InputScalings(NamedTuple):
+    """Whether a column's far values are its signal or stray entries, only the targets can tell.
+
+    `standard` suits the first case and `robust`, which clips them before it measures, the second.
+    """
+
+    standard: Scaling
+    robust: Scaling
+
+    def precision(self, dtype: np.dtype) -> np.dtype:
+        """`dtype`, unless an offset such as a date's would cost a folded layer over half its digits."""
+        offset = np.max(np.abs(self.robust.center) / self.robust.scale)
+        return dtype if offset * np.sqrt(np.finfo(dtype).eps) < 1 else np.dtype(np.float64)
+
+
+def input_scalings(X: Matrix) -> InputScalings:
+    """Scale each column of X (N, d) by how far it typically moves when it leaves its median.
+
+    For a bell-shaped column that is the standard deviation. But a column that is nearly always zero, such as
+    a rare category or a border pixel, is not blown up.
+    """
+    if not sparse.issparse(X):
+        return _dense_scalings(X)
+    filled = np.bincount(X.indices, X.data != 0, X.shape[1])
+    squares = np.bincount(X.indices, np.square(X.data, dtype=np.float64), X.shape[1])
+    scale = np.where(squares > 0, np.sqrt(squares / np.maximum(filled, 1)), np.inf)
+    scalings = InputScalings(*(Scaling(np.zeros(len(scale)), scale.copy()) for _ in range(2)))
+    # Centring only the columns that are over half full at most doubles the stored entries.
+    if len(full := np.flatnonzero(filled > X.shape[0] / 2)):
+        for scaling, dense in zip(scalings, _dense_scalings(X[:, full].toarray()), strict=True):
+            scaling.center[full], scaling.scale[full] = dense.center, dense.scale
+    return scalings
+
+
+def _dense_scalings(X: np.ndarray) -> InputScalings:
+    if len(X) > (size := max(SAMPLE_CELLS // X.shape[1], FEWEST_SAMPLE_ROWS)):
+        # With each column's extremes in the sample, no rare value goes unseen.
+        rows = np.random.default_rng(0).choice(len(X), size, replace=False)
+        X = np.vstack([X[rows], *_extremes(X)])
+    columns = np.array(X.T, order="C")
     columns.sort()
-    median = columns[:, columns.shape[1] // 2].astype(np.float64)
-    deviations = columns - median[:, None]
-    sizes = np.abs(deviations)
+    median = columns[:, len(X) // 2].copy()
+    columns -= median[:, None]
+    sizes = np.abs(columns)
     sizes.sort()
     moved = np.count_nonzero(sizes, axis=1)
-    quartile = sizes[np.arange(n_columns), -1 - moved // 4] + TINY
-    deviations /= quartile[:, None]
-    deviations.clip(-OUTLIER_FENCE, OUTLIER_FENCE, out=deviations)
-    shift = deviations.mean(axis=1)
-    squares = np.einsum("ij,ij->i", deviations, deviations)
-    scale = quartile * np.sqrt(np.maximum(squares / np.maximum(moved, 1) - shift**2, 0))
-    rare = moved < FEWEST_DEVIATIONS
-    if sampled and rare.any():
-        scale[rare] = _ranges(X, np.flatnonzero(rare))
-    # Variation in the last digit or two is rounding, and the folded weights could not resolve it.
-    varies = scale > 4 * np.finfo(X.dtype).eps * np.abs(median)
-    return median + quartile * shift, np.where(varies, scale, np.inf)
+    fence = OUTLIER_FENCE * sizes[np.arange(len(sizes)), -1 - moved // 4].clip(
+        max=sizes[:, -1] / OUTLIER_FENCE
+    )
+
+    def within(limit: np.ndarray) -> Scaling:
+        deviations = columns.clip(-limit[:, None], limit[:, None], out=sizes)
+        deviations /= np.where(limit > 0, limit, 1)[:, None]  # Their squares could overflow otherwise.
+        shift = deviations.mean(axis=1).astype(np.float64)
+        variance = np.einsum("ij,ij->i", deviations, deviations) / np.maximum(moved, 1) - shift**2
+        scale = np.maximum(limit * np.sqrt(variance.clip(min=0)), RESOLUTION * np.abs(median))
+        return Scaling(median + limit * shift, np.where(moved > 0, scale, np.inf))
+
+    return InputScalings(within(sizes[:, -1].copy()), within(fence))
 
 
-def _ranges(X: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """Largest less smallest value, taken over blocks of rows that stay in the cache."""
-    step = 2**18 // X.shape[1] + 16
-    high = low = X[0, columns].astype(np.float64)
-    for first in range(0, len(X), step):
-        block = X[first : first + step, columns]
-        high, low = np.maximum(high, block.max(axis=0)), np.minimum(low, block.min(axis=0))
-    return high - low
+def _extremes(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each column's least and greatest value, taken over blocks of rows that stay in the cache."""
+    blocks = np.array_split(X, min(X.size // 2**17 + 1, len(X)))
+    lows, highs = zip(*((block.min(axis=0), block.max(axis=0)) for block in blocks), strict=True)
+    return np.min(lows, axis=0), np.max(highs, axis=0)

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from scipy import sparse
 from scipy.special import expit
 
-from shallownets.estimators.calibration import calibrate, sample_weights
 from shallownets.estimators.rows import make_problem
-from shallownets.scaling import Scaling
+from shallownets.fitting.calibration import calibrate, sample_weights
+from shallownets.scaling import Scaling, input_scalings
 
 quick = settings(derandomize=True, deadline=None, max_examples=25)
 
@@ -30,10 +30,11 @@ def test_scales_of_typical_columns():
     X[::100, 1] = 1e9
     X[:, 2] = np.arange(len(X)) == 12_345
     X[:, 3] = 0.1
-    bell, with_outliers, rare, constant = Scaling.of_inputs(X).scale
-    assert bell == pytest.approx(3, rel=0.1)
-    assert with_outliers < 6
-    assert (rare, constant) == (1, np.inf)
+    standard, robust = input_scalings(X)
+    for bell, _, rare, constant in (standard.scale, robust.scale):
+        assert (bell, rare, constant) == (pytest.approx(3, rel=0.1), pytest.approx(1), np.inf)
+    assert standard.scale[1] == pytest.approx(X[:, 1].std(), rel=0.2)
+    assert robust.scale[1] < 6
 
 
 @quick
@@ -46,7 +47,7 @@ def test_weights_equal_repeats_and_folds_share_them_out(counts, n_folds, discret
     repeated = make_problem(copies, copies[:, :1], np.ones(len(copies)))
     np.testing.assert_array_equal(weighted.X, repeated.X)
     np.testing.assert_array_equal(weighted.weights, repeated.weights)
-    np.testing.assert_array_equal(weighted.fold_weights(n_folds, rng).sum(axis=0), weighted.weights)
+    np.testing.assert_array_equal(sum(weighted.folds(n_folds, n_folds, rng)), weighted.observations)
 
 
 def test_calibration_recovers_planted_logits_from_a_sample():

@@ -16,8 +16,8 @@ from sklearn.utils import Tags, check_array, check_random_state, check_scalar
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from shallownets.estimators.calibration import probabilities
-from shallownets.estimators.rows import checked_weights, make_problem
+from shallownets.estimators.rows import Batch, checked_weights, make_problem
+from shallownets.fitting.calibration import probabilities
 from shallownets.problem import Matrix, Problem, group_slices
 from shallownets.slfn.threads import one_blas_thread
 
@@ -27,6 +27,7 @@ INPUT_FORMAT: dict[str, Any] = {"accept_sparse": "csr", "dtype": [np.float64, np
 class ShallowEstimator(BaseEstimator):
     random_state: Any
     _outputs_refuse_nan = False  # If they do, predicting saves a pass over X.
+    _fit_refuses_nan = False  # The same for fitting.
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit to X (N, d) and y (N,) or (N, outputs). A weight of 3 is the same as three copies of a row."""
@@ -57,13 +58,22 @@ class ShallowEstimator(BaseEstimator):
         """`Problem.T` and `Problem.groups`."""
         raise NotImplementedError
 
-    def _problem(
-        self, X: Any, y: Any, sample_weight: Any, reset: bool = True, classes: Any = None
-    ) -> Problem:
-        X, y = validate_data(self, X, y, reset=reset, multi_output=True, **INPUT_FORMAT)
+    def _problem(self, X: Any, y: Any, sample_weight: Any) -> Problem:
+        return make_problem(*self._batch(X, y, sample_weight))
+
+    def _batch(self, X: Any, y: Any, sample_weight: Any, reset: bool = True, classes: Any = None) -> Batch:
+        X, y = validate_data(
+            self,
+            X,
+            y,
+            reset=reset,
+            multi_output=True,
+            ensure_all_finite=not self._fit_refuses_nan,
+            **INPUT_FORMAT,
+        )
         weights = checked_weights(sample_weight, X.shape[0])
         T, groups = self._encode(y.toarray() if sparse.issparse(y) else y, reset, classes)
-        return make_problem(X, T, weights, groups)
+        return Batch(X, T, weights, groups)
 
     def _checked_outputs(self, X: Any) -> np.ndarray:
         check_is_fitted(self)

@@ -1,6 +1,8 @@
 """Extreme learning machines: random hidden units, and output weights by ridge regression."""
 
+from copy import deepcopy
 from dataclasses import replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -8,18 +10,22 @@ from numpy.typing import ArrayLike
 
 from shallownets.estimators.base import ShallowClassifier, ShallowEstimator, ShallowRegressor
 from shallownets.estimators.readout import Readout, Summary, summarise
-from shallownets.fitting.model import Network, random_layer, typical_norm
-from shallownets.fitting.whitening import Bases
+from shallownets.estimators.rows import Batch, make_problem
+from shallownets.fitting.elm_layer import scaled_layer, unscaled_layer
+from shallownets.fitting.memory import require_memory
+from shallownets.fitting.model import Network
 from shallownets.problem import Matrix, Problem
 from shallownets.scaling import Scaling
 from shallownets.slfn.activations import ACTIVATIONS
-from shallownets.slfn.threads import one_blas_thread
+from shallownets.slfn.inputs import BLOCK_ROWS
 
-WHITENED_COLUMNS = 100  # With more, random directions miss a faint one whether it is whitened or not.
+FIRST_BATCH_ROWS = 64  # Smaller first batches are joined, since they are too few to measure a scale on.
 
 
 class _ELM(ShallowEstimator):
-    _outputs_refuse_nan = True
+    _outputs_refuse_nan = _fit_refuses_nan = True
+    _first_batch: Batch | None = None  # while it is too small
+    _links = 0
 
     def __init__(
         self,
@@ -47,50 +53,52 @@ class _ELM(ShallowEstimator):
         return self._targets.unfold(self._readout.solution.least_squares)
 
     def _fit(self, problem: Problem) -> None:
+        self._first_batch = None
         self._start(problem, streamed=False)
         self._readout = self._read(problem, streamed=False)
         _ = self._readout.solution  # A finished fit leaves no work for `predict`.
 
     def _partial_fit(self, X: Any, y: Any, sample_weight: Any, classes: Any = None) -> Self:
-        first = not hasattr(self, "_readout")
-        problem = self._problem(X, y, sample_weight, reset=first, classes=classes)
-        if first:
-            self._start(problem, streamed=True)
-        self._readout = self._read(problem, streamed=True, earlier=None if first else self._readout.summary)
+        with self._training():
+            started = hasattr(self, "_readout")
+            batch = self._batch(X, y, sample_weight, reset=not started, classes=classes)
+            if self._first_batch:
+                batch, started = self._first_batch.joined(batch), False
+            problem = make_problem(*batch, whole=False)
+            if not started:
+                self._start(problem, streamed=True)
+                # A copy, since the caller may reuse its arrays for the next batch.
+                self._first_batch = deepcopy(batch) if len(batch.T) < FIRST_BATCH_ROWS else None
+            self._readout = self._read(problem, True, self._readout.summary if started else None)
         return self
 
-    @one_blas_thread()
     def _start(self, problem: Problem, streamed: bool) -> None:
         self._check_number("n_hidden", 1, whole=True)
         self._check_choice("activation", ACTIVATIONS)
-        X, rng = problem.X, self._rng()
+        X, units = problem.X, int(self.n_hidden)
+        drawn = X.shape[1] if streamed or not self.scale else min(X.shape[1], X.size)
+        # For each unit: the layer, the copies made in drawing it, HᵀH and its factors, and blocks of H.
+        numbers = X.shape[1] + 3 * drawn + 8 * units + 6 * BLOCK_ROWS
+        what = f"An ELM of {units:,} units on {X.shape[1]:,} features"
+        require_memory(8.0 * units * numbers, what, "Lower n_hidden, or use fewer features.")
+
         self._activation = self.activation
         identity = Scaling.identity(problem.T.shape[1])
         self._targets = identity if problem.groups else Scaling.of_targets(problem.T, problem.weights)
-        # Gentle units serve nearly linear targets and steep ones wiggly targets; the ridge weighs them.
-        steepest = (1 + 4 / X.shape[1]) * (2 if self.activation == "logistic" else 1)
-        gains = np.geomspace(0.25, steepest, self.n_hidden)
-        if not self.scale:
-            self.hidden_weights_ = random_layer(X.shape[1], gains, np.sqrt(X.shape[1]), rng).astype(X.dtype)
-            return
-        scaling = Scaling.of_inputs(X)
-        if streamed:  # A column that is constant in the first batch may vary later.
-            guess = np.maximum(np.abs(scaling.center), 1)
-            scaling = replace(scaling, scale=np.where(np.isfinite(scaling.scale), scaling.scale, guess))
-        norm = typical_norm(scaling.transform(X[:: X.shape[0] // 512 + 1]))
-        layer = random_layer(X.shape[1], gains, norm, rng)
-        if X.shape[1] <= WHITENED_COLUMNS and (whitening := Bases(X, scaling).matrix("whitened")) is not None:
-            count = whitening.shape[1]
-            layer[:-1, 1::4] = whitening @ random_layer(count, gains[1::4], np.sqrt(count), rng)[:-1]
-        self.hidden_weights_ = scaling.fold(layer).astype(X.dtype)
+        draw = (
+            partial(scaled_layer, links=self.alpha == "auto", more_rows=streamed)
+            if self.scale
+            else unscaled_layer
+        )
+        self.hidden_weights_, self._links = draw(X, units, self.activation, self._rng())
 
-    @one_blas_thread()
     def _read(self, problem: Problem, streamed: bool, earlier: Summary | None = None) -> Readout:
         self._check_number("alpha", 0, auto=True)
         alpha = None if self.alpha == "auto" else float(self.alpha)
         if not problem.groups:
             problem = replace(problem, T=self._targets.transform(problem.T))
-        return Readout(summarise(problem, self.hidden_weights_, self._activation, earlier), alpha, streamed)
+        summary = summarise(problem, self.hidden_weights_, self._activation, earlier)
+        return Readout(summary, alpha, streamed, self._links)
 
     def _outputs(self, X: Matrix) -> np.ndarray:
         output = self._targets.unfold(self._readout.solution.predicting)
@@ -107,7 +115,7 @@ class ELMRegressor(_ELM, ShallowRegressor):
     activation : {"tanh", "logistic", "relu"}, default="tanh"
     alpha : float or "auto", default="auto"
         The ridge. "auto" chooses it by leave-one-out error in `fit`, and by generalised cross-validation in
-        `partial_fit`.
+        `partial_fit`. It also makes some units direct links to the inputs, which it hardly penalises.
     scale : bool, default=True
         Whether to scale the inputs. If not, the hidden layer does not depend on the data.
     random_state : int, RandomState or None, default=None
@@ -120,7 +128,7 @@ class ELMRegressor(_ELM, ShallowRegressor):
     """
 
     def partial_fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Add a batch of rows. The first batch fixes the scaling and the hidden layer."""
+        """Add a batch of rows. The first, with any up to 64 rows in all, fixes the hidden layer."""
         return self._partial_fit(X, y, sample_weight)
 
 
@@ -133,7 +141,7 @@ class ELMClassifier(_ELM, ShallowClassifier):
     def partial_fit(
         self, X: ArrayLike, y: ArrayLike, classes: Any = None, sample_weight: ArrayLike | None = None
     ) -> Self:
-        """Add a batch of rows. The first fixes the scaling, the hidden layer and the classes.
+        """Add a batch of rows. The first fixes the classes, and the rest as for `ELMRegressor`.
 
         Give `classes` with the first batch, unless that batch holds them all.
         """

@@ -2,27 +2,19 @@
 
 import warnings
 from collections.abc import Sequence
+from dataclasses import fields
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
 from shallownets.estimators.base import ShallowClassifier, ShallowEstimator, ShallowRegressor
-from shallownets.estimators.calibration import calibrate, calibration_sample
 from shallownets.estimators.formula import can_be_evaluated, format_product
-from shallownets.fitting.online import fit_online
-from shallownets.pisigma.penalties import PENALTIES
-from shallownets.pisigma.product import Product
-from shallownets.pisigma.pruning import ProductFit, PruningSolver
-from shallownets.pisigma.pruning.shrinkage import removes_weights
+from shallownets.fitting.memory import require_memory
+from shallownets.fitting.products import ProductRequest, fit_products, product_outputs
+from shallownets.pisigma.penalties import PENALTIES, Penalty
 from shallownets.problem import Matrix, Problem
-from shallownets.scaling import Scaling
-
-# A product raises a fill value such as 9.9e36 to a power, and that one row would decide the whole fit.
-_WILD_VALUE = 1000  # in units of the column's typical spread
-_MOST_WILD_ROWS = 0.05
 
 
 class _PiSigma(ShallowEstimator):
@@ -31,7 +23,8 @@ class _PiSigma(ShallowEstimator):
     Parameters
     ----------
     n_units : the most factors in a product.
-    penalty : a name in `shallownets.pisigma.penalties.PENALTIES`. "l2" and "none" remove nothing.
+    penalty : a name in `shallownets.pisigma.penalties.PENALTIES`. "l2" and "none" remove nothing. The online
+        solver also takes a `Penalty`.
     alpha : the penalty's strength, beside half the mean squared error of the scaled target; or "auto".
     select_features : whether the penalty also takes each input as a group, and so removes inputs.
     solver : "prune", or "online" for the algorithm of Liu and Fan, which keeps every unit.
@@ -51,7 +44,7 @@ class _PiSigma(ShallowEstimator):
         self,
         n_units: int = 6,
         *,
-        penalty: str = "group_lasso",
+        penalty: str | Penalty = "group_lasso",
         alpha: float | str = "auto",
         select_features: bool = False,
         solver: str = "prune",
@@ -95,27 +88,21 @@ class _PiSigma(ShallowEstimator):
         return "\n".join(format_product(product, names, digits) for product in self.products_)
 
     def _outputs(self, X: Matrix) -> np.ndarray:
-        return np.column_stack([product.predict(X) for product in self.products_])
+        return product_outputs(self.products_, X)
 
     def _fit(self, problem: Problem) -> None:
-        self._check_parameters()
-        rng, scaling = self._rng(), Scaling.of_inputs(problem.X)
-        X = scaling.transform(problem.X.astype(np.float64, copy=False))
-        wild = (abs(X) > _WILD_VALUE).sum(axis=1) > 0
-        if 0 < wild.mean() <= _MOST_WILD_ROWS:
-            X, problem = X[~wild], problem.reweighted(problem.weights * ~wild)
-        fits, self.products_ = [], []
-        for y in _targets(problem).T:
-            fits.append(fit := self._fit_product(X, y, problem.weights, rng))
-            factors = scaling.fold(fit.product.factors.T).T
-            self.products_.append(Product(factors, fit.product.gain, fit.product.intercept))
-            if self.verbose:
-                print(
-                    f"product {len(fits)} of {problem.T.shape[1]}: {fit.product.n_units} units, "
-                    f"{fit.product.support.sum()} features, alpha {fit.alpha:.3g}"
-                )
-        if problem.groups:
-            self._calibrate(calibration_sample(problem), np.array([fit.leverage for fit in fits]))
+        request = self._request()
+        (n_rows, n_inputs), units = problem.X.shape, 1 if request.chooses_size else int(self.n_units)
+        numbers = 8 * units * (n_rows + n_inputs) + (4 * n_rows * n_inputs if self.solver == "online" else 0)
+        what = f"A product of {units:,} units on {n_rows:,} rows of {n_inputs:,} features"
+        require_memory(8.0 * numbers, what, "Lower n_units, or use solver='prune' with alpha='auto'.")
+        fits = fit_products(problem, request, self._rng())
+        self.products_ = [fit.product for fit in fits]
+        for number, fit in enumerate(fits if self.verbose else [], 1):
+            print(
+                f"product {number} of {len(fits)}: {fit.product.n_units} units, "
+                f"{fit.product.support.sum()} features, alpha {fit.alpha:.3g}"
+            )
         self.n_units_ = _one_or_array([fit.product.n_units for fit in fits])
         self.alpha_ = _one_or_array([float(fit.alpha) for fit in fits])
         self.status_ = _one_or_array([fit.status for fit in fits])
@@ -123,38 +110,21 @@ class _PiSigma(ShallowEstimator):
             message = f"Training diverged: learning_rate={self.learning_rate!r} is too large a step."
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
 
-    def _fit_product(
-        self, X: Matrix, y: np.ndarray, weights: np.ndarray, rng: np.random.Generator
-    ) -> ProductFit:
-        alpha, rate, epochs = map(_unless_auto, (self.alpha, self.learning_rate, self.epochs))
-        shared: dict[str, Any] = {"n_units": self.n_units, "penalty": self.penalty}
-        if self.solver == "online":
-            X = X.toarray() if sparse.issparse(X) else X
-            return fit_online(X, y, weights, rng, alpha=alpha, rate=rate, epochs=epochs, **shared)
-        solver = PruningSolver(X, y, rng, select_inputs=self.select_features, weights=weights, **shared)
-        return solver.best() if alpha is None else solver.path([alpha])[0]
-
-    def _calibrate(self, problem: Problem, leverages: np.ndarray) -> None:
-        """Turn the products, which are least-squares fits of ±1, into logits."""
-        # What each row would have scored had it been left out, if all rows had the same leverage.
-        held_out = (self._outputs(problem.X) - leverages * _targets(problem)) / (1 - leverages)
-        slopes, offsets = calibrate(held_out, problem.T, problem.weights, problem.groups)
-        self.products_ = [
-            Product(product.factors, float(product.gain * slope), float(product.intercept * slope + offset))
-            for product, slope, offset in zip(self.products_, slopes, offsets, strict=True)
-        ]
-
-    def _check_parameters(self) -> None:
+    def _request(self) -> ProductRequest:
         self._check_number("n_units", 1, whole=True)
-        self._check_choice("penalty", PENALTIES)
+        if not (isinstance(self.penalty, Penalty) and self.solver == "online"):
+            self._check_choice("penalty", PENALTIES)
         self._check_number("alpha", 0, auto=True)
         self._check_choice("solver", ("prune", "online"))
         self._check_number("learning_rate", np.finfo(float).tiny, auto=True)
         self._check_number("epochs", 1, whole=True, auto=True)
-        if self.select_features and not (self.solver == "prune" and removes_weights(PENALTIES[self.penalty])):
+        given = {field.name: getattr(self, field.name) for field in fields(ProductRequest)}
+        request = ProductRequest(**{name: value for name, value in given.items() if value != "auto"})
+        if self.select_features and not request.prunes:
             raise ValueError(
                 "select_features needs solver='prune' and a penalty that prunes, such as 'group_lasso'."
             )
+        return request
 
 
 class PiSigmaRegressor(_PiSigma, ShallowRegressor):
@@ -165,13 +135,5 @@ class PiSigmaClassifier(_PiSigma, ShallowClassifier):
     __doc__ = f"Classification by Pi-Sigma networks that find their own sizes.\n\n{_PiSigma.__doc__}"
 
 
-def _targets(problem: Problem) -> np.ndarray:
-    return 2 * problem.T - 1 if problem.groups else problem.T
-
-
 def _one_or_array(values: list[Any]) -> Any:
     return values[0] if len(values) == 1 else np.array(values)
-
-
-def _unless_auto(value: Any) -> Any:
-    return None if isinstance(value, str) else value

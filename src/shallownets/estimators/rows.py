@@ -1,14 +1,34 @@
 """From validated arrays and sample weights to a `Problem`."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
+from shallownets.fitting.duplicates import as_bytes, first_equal_row
+from shallownets.fitting.repeats import count_observations
 from shallownets.problem import Matrix, Problem
 
-# Tables up to this size are put in a canonical form. Sorting larger ones would cost as much as fitting them.
+# Tables up to this size are also made dense and sorted, so that their fit is the same to the last digit for
+# any row order and storage. For larger ones that would cost as much as the fit.
 SMALL_ROWS = 20_000
 SMALL_CELLS = 2_000_000
+
+
+class Batch(NamedTuple):
+    """Rows as the caller gave them, with the fields of a `Problem`."""
+
+    X: Matrix
+    T: np.ndarray
+    weights: np.ndarray
+    groups: tuple[int, ...]
+
+    def joined(self, later: "Batch") -> "Batch":
+        parts = [self.X, later.X]
+        dense = not any(map(sparse.issparse, parts))
+        X = np.vstack(parts) if dense else sparse.vstack(list(map(sparse.csr_array, parts)))
+        return Batch(X, np.vstack([self.T, later.T]), np.append(self.weights, later.weights), self.groups)
 
 
 def checked_weights(sample_weight: ArrayLike | None, n_rows: int) -> np.ndarray:
@@ -25,40 +45,32 @@ def checked_weights(sample_weight: ArrayLike | None, n_rows: int) -> np.ndarray:
     return weights
 
 
-def make_problem(X: Matrix, T: np.ndarray, weights: np.ndarray, groups: tuple[int, ...] = ()) -> Problem:
-    """Drop rows of zero weight. In a small table, also merge equal rows and sort them.
+def make_problem(
+    X: Matrix, T: np.ndarray, weights: np.ndarray, groups: tuple[int, ...] = (), whole: bool = True
+) -> Problem:
+    """Drop rows of zero weight, and merge equal rows: a weight of 3 and three copies give one problem.
 
-    A fit on a small table is then exactly the same for any row order, for dense and sparse input, and for a
-    weight of 3 and three copies. Nor can a copy of a training row leak into the rows held out from it.
+    Unless these are the `whole` data, they cannot show that a weight is a count, and it is not taken for one.
     """
     if not weights.all():
         kept = np.flatnonzero(weights)
         X, T, weights = X[kept], T[kept], weights[kept]
-    counted = False
+    if sparse.issparse(X):
+        X = sparse.csr_array(X, copy=True)
+        X.sum_duplicates()
+        X.eliminate_zeros()
+    most = np.maximum(weights, 1) if whole else np.ones(len(weights))  # observations in each row
+    first = first_equal_row(X)
+    if len(shared := np.flatnonzero(np.bincount(first)[first] > 1)):
+        first[shared] = shared[first_equal_row(np.column_stack([first[shared], T[shared]]))]
+        rows = np.unique(first)
+        X, T = X[rows], T[rows]
+        weights, most = np.bincount(first, weights)[rows], np.bincount(first, most)[rows]
     if len(T) <= SMALL_ROWS and len(T) * (X.shape[1] + T.shape[1]) <= SMALL_CELLS:
-        X, T, weights = _merge_equal_rows(X.toarray() if sparse.issparse(X) else X, T, weights)
-        counted = bool(weights.max() > 1 and (weights % 1 == 0).all() and _is_discrete(X))
-    elif sparse.issparse(X):
-        X = sparse.csr_array(X)
-        if not X.has_canonical_format:
-            X = X.copy()
-            X.sum_duplicates()
-    unit = 1.0 if counted else float(weights.mean())
-    return Problem(X, T, weights / unit, groups, counted, unit)
-
-
-def _merge_equal_rows(
-    X: np.ndarray, T: np.ndarray, weights: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    table = np.ascontiguousarray(np.hstack([X, T]))
-    as_bytes = table.view(np.dtype((np.void, table.itemsize * table.shape[1]))).ravel()
-    _, first, inverse = np.unique(as_bytes, return_index=True, return_inverse=True)
-    return X[first], T[first], np.bincount(inverse, weights)
-
-
-def _is_discrete(X: np.ndarray) -> bool:
-    """Could independent rows be equal by chance? Equal rows of measurements are copies, not more evidence."""
-    levels = 1 + np.count_nonzero(np.diff(np.sort(X, axis=0), axis=0), axis=0)
-    whole = (X % 1 == 0).all(axis=0)
-    few_cells = np.log(levels).sum() <= 3 * np.log(len(X))
-    return bool(few_cells and (whole | (levels <= len(X) / 2)).all())
+        X = X.toarray() if sparse.issparse(X) else X
+        order = np.argsort(as_bytes(np.hstack([X, T])))
+        X, T, weights, most = X[order], T[order], weights[order], most[order]
+    counts = count_observations(X, T, weights, most) if most.max() > 1 else None
+    # With this unit, the weights sum to Kish's effective sample size.
+    unit = float(np.average(weights if counts is None else weights / counts, weights=weights / weights.max()))
+    return Problem(X, T, weights / unit, groups, counts, unit)

@@ -1,22 +1,24 @@
 """Networks of one hidden layer in which both layers are trained."""
 
 import warnings
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from shallownets.estimators.base import ShallowClassifier, ShallowEstimator, ShallowRegressor
-from shallownets.estimators.calibration import calibrated
-from shallownets.fitting import auto
+from shallownets.fitting.calibration import calibrated
+from shallownets.fitting.memory import require_memory
 from shallownets.fitting.model import Network
+from shallownets.fitting.search import Request, Search
 from shallownets.fitting.solvers import SOLVERS
-from shallownets.fitting.whitening import Bases
+from shallownets.fitting.validation import Validator
+from shallownets.fitting.views import Views
 from shallownets.problem import Matrix, Problem
-from shallownets.scaling import Scaling
+from shallownets.scaling import Scaling, input_scalings
 from shallownets.slfn.activations import ACTIVATIONS
-from shallownets.slfn.threads import one_blas_thread
+from shallownets.slfn.inputs import BLOCK_ROWS
 
 
 class _SLFN(ShallowEstimator):
@@ -45,7 +47,7 @@ class _SLFN(ShallowEstimator):
         self.verbose = verbose
         self.random_state = random_state
 
-    def _request(self, weight_unit: float) -> auto.Request:
+    def _request(self, weight_unit: float) -> Request:
         self._check_number("n_hidden", 1, whole=True)
         self._check_choice("activation", ["auto", *ACTIVATIONS])
         self._check_number("alpha", 0, auto=True)
@@ -53,32 +55,48 @@ class _SLFN(ShallowEstimator):
         self._check_number("learning_rate", 1e-30, auto=True)
         if self.max_iter is not None:
             self._check_number("max_iter", 1, whole=True)
-        given = {name: value for name, value in self.get_params().items() if name != "random_state"}
-        request = auto.Request(**{name: value for name, value in given.items() if value != "auto"})
+        if self.solver == "linear" and (self.activation not in ("auto", "relu") or self.n_hidden < 2):
+            raise ValueError("solver='linear' needs activation='relu' and an n_hidden of at least 2.")
+        given = {field.name: getattr(self, field.name) for field in fields(Request)}
+        request = Request(**{name: value for name, value in given.items() if value != "auto"})
         return request if request.alpha is None else replace(request, alpha=request.alpha / weight_unit)
 
-    @one_blas_thread()
+    def _require_memory(self, problem: Problem, n_varying: int) -> None:
+        (n_rows, n_inputs), units = problem.X.shape, int(self.n_hidden)
+        # For each unit: the raw layer and its copy, a solver's state, and a block of hidden outputs.
+        numbers = 2 * n_inputs + 8 * (n_varying + problem.T.shape[1]) + 2 * BLOCK_ROWS
+        if self.solver not in ("auto", "adam", "linear"):
+            numbers += n_rows + 4 * units
+        what = f"A network of {units:,} units on {n_inputs:,} features"
+        require_memory(8.0 * units * numbers, what, "Lower n_hidden, or use fewer features.")
+
     def _fit(self, problem: Problem) -> None:
         request, groups = self._request(problem.weight_unit), problem.groups
-        cross_entropy = bool(groups) and self.solver in ("auto", "adam")
+        scalings = input_scalings(problem.X)
+        self._require_memory(problem, int(np.isfinite(scalings.standard.scale).sum()))
+        problem = replace(problem, X=problem.X.astype(scalings.precision(problem.X.dtype), copy=False))
+        cross_entropy = bool(groups) and self.solver in ("auto", "adam", "linear")
         if not cross_entropy:
             targets = Scaling.of_targets(problem.T, problem.weights)
             if groups:  # Classes share one scale, or a rare one would count for as much as a common one.
                 targets = replace(targets, scale=np.full_like(targets.scale, 0.5))
             problem = replace(problem, T=targets.transform(problem.T), groups=())
-        bases = Bases(problem.X, Scaling.of_inputs(problem.X))
-        run, trial, held_out = auto.fit(problem, bases, request, int(self._rng().integers(2**32)))
+        seed = int(self._rng().integers(2**32))
+        validator = Validator(problem, Views(problem.X, scalings), seed, self.verbose)
+        (run, trial), held_out = Search(validator, request).fit(), validator.held_out
 
         output = run.network.output.astype(np.float64)
         if cross_entropy:
-            output *= trial.tempering
+            output /= trial.temperature
         elif groups:
             labels = np.round(held_out.T * targets.scale + targets.center)
             output = calibrated(output, np.nan_to_num(trial.outputs), labels, held_out.weights, groups)
         else:
             output = targets.unfold(output)
-        self.hidden_weights_ = run.network.hidden.astype(problem.X.dtype, copy=False)
-        self.output_weights_ = output
+        hidden = run.network.hidden.astype(problem.X.dtype, copy=False)
+        if spare := self.n_hidden - hidden.shape[1]:  # A linear model leaves units unused.
+            hidden, output = np.pad(hidden, [(0, 0), (0, spare)]), np.insert(output, [-1] * spare, 0, axis=0)
+        self.hidden_weights_, self.output_weights_ = hidden, output
         self.solver_, self.activation_ = trial.settings.solver, trial.settings.activation
         self.alpha_ = trial.settings.alpha * problem.weight_unit
         self.loss_curve_, self.validation_curve_ = run.losses, run.watched_losses
@@ -87,7 +105,7 @@ class _SLFN(ShallowEstimator):
             message = (
                 f"Training diverged: the step is too large. Lower learning_rate ({self.learning_rate!r})."
             )
-            warnings.warn(message, ConvergenceWarning, stacklevel=4)
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
 
     def _outputs(self, X: Matrix) -> np.ndarray:
         return Network(self.hidden_weights_, self.output_weights_, self.activation_).outputs(X)
@@ -103,7 +121,7 @@ class SLFNRegressor(_SLFN, ShallowRegressor):
     activation : {"auto", "relu", "tanh", "logistic"}, default="auto"
     alpha : float or "auto", default="auto"
         The penalty on the squared weights of both layers, against the loss summed over the rows.
-    solver : {"auto", "adam", "lm", "lbfgs", "cg", "usa"}, default="auto"
+    solver : {"auto", "adam", "lm", "lbfgs", "cg", "usa", "linear"}, default="auto"
     max_iter : int or None, default=None
         The most iterations. None leaves it to the solver.
     learning_rate : float or "auto", default="auto"
@@ -129,6 +147,6 @@ class SLFNRegressor(_SLFN, ShallowRegressor):
 class SLFNClassifier(_SLFN, ShallowClassifier):
     """The same network for classification, with the parameters and attributes of `SLFNRegressor`.
 
-    Adam minimises cross-entropy, and the other solvers squared error. Either way the outputs are logits,
-    calibrated on held-out rows.
+    "adam" and "linear" minimise cross-entropy, and the other solvers squared error. Either way the outputs
+    are logits, calibrated on held-out rows.
     """

@@ -39,7 +39,7 @@ def adam(problem: Problem, settings: Settings, rng: np.random.Generator) -> Iter
     dense = isinstance(problem.X, np.ndarray)
     replicas = 2 if n_rows >= LARGE and dense else 1
     steps = max(ROUND, ceil(n_rows / size / replicas))
-    wanted = settings.effort * (40 if dense else 12) * np.sqrt(max(n_rows, 100)) / replicas
+    wanted = settings.budget * (40 if dense else 12) * np.sqrt(max(n_rows, 100)) / replicas
     iterations = settings.max_iter or max(1, round(wanted / steps))
     # Wider networks and longer runs both get further with smaller steps.
     peak = settings.learning_rate or min(0.02, 12 / np.sqrt(settings.n_hidden * iterations * steps))

@@ -18,10 +18,11 @@ Pair = tuple[np.ndarray, np.ndarray, float]
 
 
 def lbfgs(problem: Problem, settings: Settings, rng: np.random.Generator) -> Iterations:
-    return iterate(_points, 100, problem, settings, rng)
+    return iterate(lbfgs_points, 100, problem, settings, rng)
 
 
-def _points(objective: Objective, point: Point) -> Iterates:
+def lbfgs_points(objective: Objective, point: Point) -> Iterates:
+    """The point after each iteration. Of the objective it needs only `at` and `gradient`."""
     history: deque[Pair] = deque(maxlen=HISTORY)
     gradient = objective.gradient(point)
     while (squared_norm := inner(gradient, gradient)) > 0 and point.loss > 0:

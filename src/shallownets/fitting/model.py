@@ -20,6 +20,7 @@ class Network(NamedTuple):
 
     def outputs(self, X: Matrix) -> np.ndarray:
         """(N, k) from X (N, d). The biases keep their precision, since targets may lie far from zero."""
+        X = X.astype(np.result_type(X.dtype, self.hidden.dtype), copy=False)
         return predict(X, self.hidden, self.output[:-1], self.activation) + self.output[-1]
 
 
@@ -27,17 +28,18 @@ class Network(NamedTuple):
 class Settings:
     """One run of a solver. `None` leaves the choice to the solver.
 
-    It minimises the summed loss plus `alpha / 2` times the squared weights. `effort` multiplies the
-    solver's own number of iterations. `noise` is the standard deviation of what Adam adds to the inputs.
+    It minimises the summed loss plus `alpha / 2` times the squared weights. `budget`, the training
+    budget, multiplies the solver's own number of iterations.
+    `noise` is the standard deviation of what Adam adds to the inputs.
     """
 
     solver: str
     n_hidden: int
     activation: str
     alpha: float
-    basis: str = "scaled"
+    view: str = "scaled"
     noise: float = 0.0
-    effort: float = 1
+    budget: float = 1
     max_iter: int | None = None
     learning_rate: float | None = None
 

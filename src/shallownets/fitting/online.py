@@ -3,6 +3,7 @@
 import numpy as np
 
 from shallownets.pisigma import OnlineFit, train_online
+from shallownets.pisigma.penalties import Penalty
 from shallownets.pisigma.product import Product
 from shallownets.pisigma.pruning import ProductFit
 
@@ -20,7 +21,7 @@ def fit_online(
     rng: np.random.Generator,
     *,
     n_units: int,
-    penalty: str,
+    penalty: str | Penalty,
     alpha: float | None,
     rate: float | None,
     epochs: int | None,

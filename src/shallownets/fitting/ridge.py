@@ -8,6 +8,7 @@ from scipy.linalg import cho_solve, cholesky, solve_triangular
 from shallownets.slfn.least_squares import Moments
 
 RESOLUTION = 1e-7  # A leverage closer to 1 than this is lost in rounding.
+NEGLIGIBLE_VARIANCE = 0.01  # of what a fit explains; no ridge could gain more than the fit's variance
 
 
 class Ridge:
@@ -34,20 +35,42 @@ class Ridge:
 
     def _solve(self, alpha: float) -> tuple[np.ndarray, np.ndarray]:
         if alpha not in self._solved:
-            factor = cholesky(self.gram + alpha * np.eye(len(self.gram)), lower=True, check_finite=False)
+            shifted = self.gram.copy()
+            shifted.flat[:: len(shifted) + 1] += alpha
+            factor = cholesky(shifted.T, lower=True, overwrite_a=True, check_finite=False)
             U = cho_solve((factor, True), self.cross, check_finite=False)
             self._solved[alpha] = np.vstack([U, self.target_mean - self.hidden_mean @ U]), factor
         return self._solved[alpha]
 
-    def left_out(self, alpha: float, H: np.ndarray, T: np.ndarray, own: np.ndarray) -> np.ndarray:
-        """What each row's outputs (n, k) would be, had the fit been made without it."""
+    def left_out(
+        self, alpha: float, H: np.ndarray, T: np.ndarray, own: np.ndarray, leverage: float | None = None
+    ) -> np.ndarray:
+        """What each row's outputs (n, k) would be, had the fit been made without it.
+
+        A `leverage` for each unit of weight saves working out each row's own.
+        """
         layer, factor = self._solve(alpha)
-        spread = solve_triangular(factor, (H - self.hidden_mean).T, lower=True, check_finite=False)
-        kept = 1 - own * (np.einsum("ij,ij->j", spread, spread) + 1 / self.total)
+        if leverage is None:
+            spread = solve_triangular(factor, (H - self.hidden_mean).T, lower=True, check_finite=False)
+            leverage = np.einsum("ij,ij->j", spread, spread)
+        kept = 1 - own * (leverage + 1 / self.total)
         # A fit that interpolates makes this 0/0. A slightly larger ridge gives nearly the same limit.
         if kept.min() < RESOLUTION and alpha < self.gram.trace():
             return self.left_out(100 * alpha, H, T, own)
         return T - (T - H @ layer[:-1] - layer[-1]) / np.maximum(kept, RESOLUTION)[:, None]
+
+    def hardly_overfits(self, observations: float) -> bool:
+        """Whether there are so many rows that finding the best ridge would not repay its cost."""
+        used = len(self.gram) / observations
+        explained = np.vdot(self.solve(self.least_alpha)[:-1], self.cross)
+        variance = used * (self.target_squares - explained)
+        return bool(used < 2 * NEGLIGIBLE_VARIANCE and variance < NEGLIGIBLE_VARIANCE * explained)
+
+    def by_plug_in(self, observations: float) -> float:
+        """Hoerl, Kennard and Baldwin's (1975) ridge: the noise's variance over the weights' mean square."""
+        U = self.solve(self.least_alpha)[:-1]
+        noise = (self.target_squares - np.vdot(U, self.cross)) / observations
+        return max(float(len(U) * noise / np.vdot(U, U)), self.least_alpha)
 
     def by_leave_one_out(self, H: np.ndarray, T: np.ndarray, own: np.ndarray, weights: np.ndarray) -> float:
         """The ridge with the least leave-one-out error.

@@ -9,6 +9,7 @@ from tqdm import tqdm
 from shallownets.fitting.adam import adam
 from shallownets.fitting.lbfgs import lbfgs
 from shallownets.fitting.levenberg_marquardt import levenberg_marquardt
+from shallownets.fitting.linear import linear
 from shallownets.fitting.model import Iterations, Network, Settings, mean_loss
 from shallownets.fitting.projected import conjugate_gradients, fixed_steps
 from shallownets.problem import Problem
@@ -21,11 +22,12 @@ SOLVERS: dict[str, Callable[[Problem, Settings, np.random.Generator], Iterations
     "lbfgs": lbfgs,
     "lm": levenberg_marquardt,
     "adam": adam,
+    "linear": linear,
 }
 PATIENCE = 10
 
 
-class Run(NamedTuple):
+class TrainingResult(NamedTuple):
     """The training loss after each iteration, and the loss on the watched rows if there were any."""
 
     network: Network
@@ -38,7 +40,7 @@ class Run(NamedTuple):
 @np.errstate(over="ignore", invalid="ignore")
 def run(
     problem: Problem, settings: Settings, seed: int, watched: Problem | None = None, label: str = ""
-) -> Run:
+) -> TrainingResult:
     """Train a network. A `label` asks for a progress bar.
 
     With `watched` rows, stop once their loss has not fallen for ten iterations, and return the best network.
@@ -66,4 +68,4 @@ def run(
     iterations.close()
     if bar is not None:
         bar.close()
-    return Run(kept, losses, watched_losses, status)
+    return TrainingResult(kept, losses, watched_losses, status)

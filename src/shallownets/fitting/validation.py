@@ -1,83 +1,111 @@
-"""Try settings on held-out rows."""
+"""Try settings on held-out rows, and compare the trials."""
 
 from dataclasses import replace
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
 
-from shallownets.fitting.model import Settings, constant_outputs, mean_loss, row_losses
-from shallownets.fitting.solvers import Run, run
-from shallownets.fitting.whitening import Bases
+from shallownets.fitting import search_constants as constants
+from shallownets.fitting.model import Settings, constant_outputs, row_losses
+from shallownets.fitting.solvers import TrainingResult, run
+from shallownets.fitting.views import Views
 from shallownets.problem import Problem
 
-MANY_ROWS = 10_000
-TEMPERINGS = 1.25 ** np.arange(-6, 7)
+_FAILED = 1e100  # the loss of an output that is not finite; its square still is
 
 
 class Trial(NamedTuple):
-    """How some settings did. `outputs` (n, k) are for `Validator.held_out`; `run` is the first fold's.
+    """How some settings did on the rows of `Validator.held_out`. `result` is the first fold's.
 
-    `loss` is a fraction of the loss of ignoring the inputs. For logits it is measured after multiplying
-    them by `tempering`, the factor that calibrates them best.
+    `losses` (n,) are those of `outputs` (n, k) divided by `temperature`, which is 1 unless they are logits.
+    `loss` is their total as a share of the constant model's: of its log loss, or of its RMSE.
     """
 
     settings: Settings
     loss: float
-    tempering: float
-    standings: list[float]  # the summed loss after each fold
+    losses: np.ndarray
+    temperature: float
     outputs: np.ndarray
-    run: Run
+    result: TrainingResult
+
+
+def advantage(losses: np.ndarray, rival: np.ndarray, rows: Problem) -> float:
+    """By how many standard errors some losses (n,) are below a rival's, on the first n of these rows.
+
+    The squares are not centred, so no single row is worth more than one standard error.
+    """
+    gains = (rival[: len(losses)] - losses) * rows.weights[: len(losses)]
+    return float(gains.sum() / (np.sqrt((gains**2 / rows.observations[: len(losses)]).sum()) + 1e-300))
+
+
+def informative_rows(problem: Problem) -> float:
+    """The effective sample size, less the commonest class: a rare class's rows are what a score rests on."""
+    total = problem.weights.sum()
+    if not problem.groups:
+        return total
+    sizes = problem.weights @ problem.T
+    return min(total, np.minimum(sizes, total - sizes).sum())
 
 
 class Validator:
-    """Splits the rows into `n_folds`, and holds out each of the first `n_used` in turn."""
+    """Splits the rows into folds, and holds out each of the first few in turn."""
 
     def __init__(
-        self, problem: Problem, bases: Bases, n_folds: int, n_used: int, seed: int, verbose: bool
+        self, problem: Problem, views: Views, seed: int, verbose: bool = False, every_fold: bool = False
     ) -> None:
-        self.problem, self.bases, self.seed, self.verbose = problem, bases, seed, verbose
-        folds = problem.fold_weights(n_folds, np.random.default_rng(seed), n_used)
-        # A lone row has to be both trained on and held out.
-        self.folds = [fold for fold in folds if fold.any()] or [problem.weights]
-        rows = np.concatenate([np.flatnonzero(fold) for fold in self.folds])
-        weights = np.concatenate([fold[fold > 0] for fold in self.folds])
-        self.held_out = replace(problem, X=None, T=problem.T[rows], weights=weights)
-        self._null_loss = mean_loss(constant_outputs(problem)[None], self.held_out) * weights.sum() + 1e-300
+        self.problem, self.views, self.seed, self.verbose = problem, views, seed, verbose
+        size = informative_rows(problem)
+        self.n_folds = int(
+            np.clip(size // constants.ROWS_PER_FOLD, constants.FEWEST_FOLDS, constants.MOST_FOLDS)
+        )
+        needed = min(ceil(constants.SCORED_ROWS * self.n_folds / max(size, 1)), self.n_folds)
+        n_used = max(needed, constants.FEWEST_FOLDS) if every_fold else needed
+        self.folds = problem.folds(self.n_folds, n_used, np.random.default_rng(seed))
+        # In `held_out`, X holds the rows' numbers.
+        parts = [replace(problem, X=np.arange(len(problem.T))).subset(fold) for fold in self.folds]
+        columns = zip(*((part.X, part.T, part.weights, part.counts) for part in parts), strict=True)
+        numbers, T, weights, counts = map(np.concatenate, columns)
+        self.held_out = replace(problem, X=numbers, T=T, weights=weights, counts=counts)
+        null_losses = row_losses(constant_outputs(problem)[None], self.held_out.T, problem.groups)
+        self._null_loss = null_losses @ self.held_out.weights + 1e-300
 
-    def view(self, settings: Settings) -> Problem:
-        return replace(self.problem, X=self.bases.inputs(settings.basis))
+    def view(self, name: str) -> Problem:
+        return replace(self.problem, X=self.views.inputs(name))
 
-    def split(self, settings: Settings, fold: np.ndarray) -> tuple[Problem, Problem]:
-        view = self.view(settings)
-        rest = view.weights - fold
-        return view.reweighted(rest) if rest.any() else view, view.reweighted(fold)
+    def split(self, view: str, fold: np.ndarray) -> tuple[Problem, Problem]:
+        """The rows to train on, and those held out. A lone row has to be both."""
+        rows, rest = self.view(view), self.problem.observations - fold
+        return rows.subset(rest) if rest.any() else rows, rows.subset(fold)
 
     def label(self, settings: Settings, stage: str) -> str:
-        described = f"{settings.solver}, {settings.activation}, {settings.basis}, alpha={settings.alpha:.2g}"
+        described = f"{settings.solver}, {settings.activation}, {settings.view}, alpha={settings.alpha:.2g}"
         return f"{stage} {described}" if self.verbose else ""
 
     @np.errstate(over="ignore", invalid="ignore")
-    def trial(self, settings: Settings, rival: Trial | None = None, margin: float = 0) -> Trial:
-        """Train and score on each fold in turn.
-
-        Once the settings look unlikely to beat a rival by the margin, the rival is returned.
-        """
-        factors = TEMPERINGS if self.problem.groups else np.ones(1)
-        # A few rows that all came out right are no reason to be surer, so a factor has to pay its way.
-        prior = 2 * np.log(factors) ** 2
-        totals, standings, runs, parts = np.zeros(len(factors)), [], [], []
-        # A small table's final run follows anyway, and Adam ranks settings the same way in half the time.
-        brief = settings.solver == "adam" and len(self.problem.T) < MANY_ROWS
-        tried = replace(settings, effort=settings.effort / 2) if brief else settings
-        for index, fold in enumerate(self.folds):
-            training, rows = self.split(settings, fold)
-            runs.append(run(training, tried, self.seed, label=self.label(settings, "trying")))
-            parts.append(runs[-1].network.outputs(rows.X).astype(np.float64))
-            totals += row_losses(factors[:, None, None] * parts[-1], rows.T, rows.groups) @ rows.weights
-            totals[np.isnan(totals)] = np.inf
-            best = int(np.argmin(totals + prior))
-            standings.append(totals[best] + prior[best])
-            if rival and standings[-1] > (1.06 - margin) * rival.standings[index]:
+    def trial(self, settings: Settings, rival: Trial | None = None) -> Trial:
+        """Train and score on each fold in turn. If the settings fall clearly behind a rival, return that."""
+        results, parts = [], []
+        for fold in self.folds:
+            training, rows = self.split(settings.view, fold)
+            results.append(run(training, settings, self.seed, label=self.label(settings, "trying")))
+            parts.append(results[-1].network.outputs(rows.X).astype(np.float64))
+            outputs = np.concatenate(parts)
+            losses, temperature = self._calibrated_losses(outputs, settings)
+            if rival and advantage(losses, rival.losses, self.held_out) < -constants.DROP_OUT:
                 return rival
-        loss = float(standings[-1] / self._null_loss)
-        return Trial(settings, loss, float(factors[best]), standings, np.concatenate(parts), runs[0])
+        share = float(losses @ self.held_out.weights / self._null_loss)
+        loss = share if self.problem.groups else share**0.5
+        return Trial(settings, loss, losses, temperature, outputs, results[0])
+
+    def _calibrated_losses(self, outputs: np.ndarray, settings: Settings) -> tuple[np.ndarray, float]:
+        rows, count = self.held_out, len(outputs)
+        # Logistic regression's penalty already sets the size of its logits.
+        temperatures = np.array(
+            constants.TEMPERATURES if rows.groups and settings.solver != "linear" else [1.0]
+        )
+        losses = row_losses(outputs / temperatures[:, None, None], rows.T[:count], rows.groups)
+        losses = np.nan_to_num(losses, nan=_FAILED).clip(max=_FAILED)
+        priors = constants.TEMPERATURE_PRIOR * np.log(temperatures) ** 2
+        best = np.argmin(losses @ rows.weights[:count] + priors)
+        return losses[best] + priors[best] / rows.weights[:count].sum(), float(temperatures[best])

@@ -51,6 +51,8 @@ class Rows:
     """(N,): the samples' weights, which add up to 1."""
     count: float
     """How many observations the rows stand for."""
+    counts: np.ndarray | None = None
+    """(N,): how many independent observations each sample is, if not one."""
 
     def __post_init__(self) -> None:
         if sparse.issparse(self.inputs) and self.inputs.shape[0] <= MOST_DIRECT_WEIGHTS:
@@ -67,7 +69,8 @@ class Rows:
         chosen = rng.choice(len(self.y), size, replace=False)
         part = self.share[chosen].sum()
         inputs = self.inputs[:, chosen] if sparse.issparse(self.inputs) else self.inputs.take(chosen, axis=1)
-        return Rows(inputs, self.y[chosen], self.share[chosen] / part, self.count * part)
+        counts = None if self.counts is None else self.counts[chosen]
+        return Rows(inputs, self.y[chosen], self.share[chosen] / part, self.count * part, counts)
 
     def reading(self, inputs: np.ndarray) -> "Rows":
         """The same samples with only the inputs that a mask, (d + 1,), keeps."""

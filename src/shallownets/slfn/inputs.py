@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from shallownets.slfn.activations import Activation
+
 BLOCK_ROWS = 2048
 
 
@@ -60,6 +62,12 @@ class Block:
         if not np.isfinite(out[:, 0]).all():  # Far cheaper than a pass over X, and NaN or inf always shows.
             require_finite("X", self.X if isinstance(self.X, np.ndarray) else self.X.data)
         return out
+
+    def hidden(
+        self, weights: np.ndarray, activation: Activation, out: np.ndarray | None = None
+    ) -> np.ndarray:
+        """H = σ(X̃W), as for `times`."""
+        return activation.apply(self.times(weights, out))
 
     def transposed_times(self, D: np.ndarray) -> np.ndarray:
         """X̃ᵀD: (d + 1, L) from D (n, L)."""

@@ -17,9 +17,9 @@ def predict(
     X = as_inputs(X)
     W = as_matrix("weights", weights, X.shape[1] + 1, X.dtype)
     U = as_matrix("output_weights", output_weights, W.shape[1], X.dtype)
-    apply = activation_named(activation).apply
+    function = activation_named(activation)
 
     def outputs(block: Block) -> np.ndarray:
-        return apply(block.times(W)) @ U
+        return block.hidden(W, function) @ U
 
     return np.concatenate(list(ordered_map(outputs, row_blocks(X, units=len(U)))))

@@ -59,7 +59,7 @@ class Objective:
     def _rows(self, W: np.ndarray, block: Block) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
         latest, H = self._hidden.get(block, (None, None))
         if H is None or latest is not W:
-            H = self.activation.apply(block.times(W, out=H))
+            H = block.hidden(W, self.activation, out=H)
             if self._keep:
                 self._hidden[block] = W, H
         return H, self.T[block.rows], None if self._roots is None else self._roots[block.rows]

@@ -15,7 +15,8 @@ from shallownets.jit import compiled
 
 # The layout is compiled into the kernels, so it must follow the features that Numba compiles for and keys its
 # cache by. Under NUMBA_CPU_NAME=generic, those are not the host's.
-_TARGET = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+_CHOSEN = getattr(config, "CPU_FEATURES", None)
+_TARGET = codegen.get_host_cpu_features() if _CHOSEN is None else _CHOSEN
 # A panel is four x86 vector registers wide. A group is as many rows as then fit, while still skipping much.
 PANEL_BYTES, GROUP = (256, 4) if "+avx512f" in _TARGET else (128, 3)
 REGISTERS = 4

@@ -86,5 +86,5 @@ def _left_out_error(point: Point, rows: Rows) -> float:
     inverse_root = np.linalg.inv(np.linalg.cholesky(gram))
     leverage = np.concatenate([((inverse_root @ jacobian) ** 2).sum(axis=0) for _, jacobian in jacobians()])
     # A row that stands for several observations loses only one of them.
-    leverage /= np.maximum(rows.share * rows.count, 1)
+    leverage /= 1 if rows.counts is None else rows.counts
     return rows.share @ (point.residual / (1 - np.minimum(leverage, _MOST_LEVERAGE))) ** 2

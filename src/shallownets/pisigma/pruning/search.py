@@ -28,6 +28,7 @@ def search(rows: Rows, start: Candidate, most_units: int, rng: np.random.Generat
     """The best of `start`, of one unit or none, and of rough fits of each size from many starts."""
     best, idle = start, 0
     patience = np.clip(_IDLE_CELLS // (len(rows.y) * rows.n_inputs), 1, _MOST_IDLE_ROUNDS)
+    most_units = min(most_units, max(rows.n_inputs, affordable_units(rows)))  # No larger size has a start.
     by_size = {start.product.n_units: start}
     for _ in range(_MOST_ROUNDS):
         before = best.score

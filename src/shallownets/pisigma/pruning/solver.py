@@ -40,7 +40,8 @@ class PruningSolver:
     """Fits of y, (N,), by products of at most `n_units` factors. Making one does the search for a start.
 
     X, (N, d), is dense or sparse, has no bias column, and should have columns of like size near zero.
-    `weights`, (N,), are positive and add up to the number of observations.
+    `weights`, (N,), are positive and add up to the effective sample size. `counts`, (N,), says how many
+    independent observations each row is, if not one.
     """
 
     def __init__(
@@ -53,13 +54,14 @@ class PruningSolver:
         penalty: str = "group_lasso",
         select_inputs: bool = False,
         weights: np.ndarray | None = None,
+        counts: np.ndarray | None = None,
     ) -> None:
         check_name("penalty", penalty, PENALTIES)
         self._rng, self._n_units, self._select_inputs = rng, n_units, select_inputs
         self._penalty = PENALTIES[penalty]
         rows, self._mean, self._spread = _standardised(X, y, weights)
         self._used = abs(rows.inputs).sum(axis=1) > 0
-        self._rows = rows = rows.reading(self._used)
+        self._rows = rows = replace(rows.reading(self._used), counts=counts)
 
         self._linear = self._start = linear(rows, rng)
         if rows.n_inputs and rows.y.any() and (found := self._search()).n_units > 1:
@@ -142,6 +144,15 @@ class PruningSolver:
         gain, intercept = product.gain * self._spread, product.intercept * self._spread + self._mean
         leverage = min(stage.parameters / self._rows.count, 1 - 1e-12)
         return ProductFit(Product(product.factors, gain, intercept), alpha, leverage)
+
+
+def refitted(product: Product, X: Any, y: np.ndarray, weights: np.ndarray) -> Product:
+    """The least-squares fit of other rows, which starts from `product` and keeps its units and zeros."""
+    rows, mean, spread = _standardised(X, y, weights)
+    read = np.append(product.support, True)
+    point = Descent(rows.reading(read), product.factors[:, read], keep_zeros=True).run(30, tol=1 / rows.count)
+    fit = point.product().widened(read)
+    return Product(fit.factors, fit.gain * spread, fit.intercept * spread + mean)
 
 
 def _standardised(X: Any, y: np.ndarray, weights: np.ndarray | None) -> tuple[Rows, float, float]:

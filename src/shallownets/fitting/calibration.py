@@ -4,7 +4,8 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, softmax
 
-from shallownets.problem import Problem, group_slices
+from shallownets.fitting.model import row_losses
+from shallownets.problem import group_slices
 
 SAMPLE_ROWS = 2000
 
@@ -46,6 +47,12 @@ def calibrated(
     return layer
 
 
+def calibrated_loss(scores: np.ndarray, T: np.ndarray, weights: np.ndarray, groups: tuple[int, ...]) -> float:
+    """The summed log loss of the scores, once they are calibrated."""
+    slopes, offsets = calibrate(scores, T, weights, groups)
+    return float(row_losses(scores * slopes + offsets, T, groups) @ weights)
+
+
 def sample_weights(
     T: np.ndarray, weights: np.ndarray, groups: tuple[int, ...], seed: int = 0, share: float = 1
 ) -> np.ndarray:
@@ -68,20 +75,15 @@ def sample_weights(
     return (np.random.default_rng(seed).random(len(T)) < chance) * weights / chance
 
 
-def calibration_sample(problem: Problem) -> Problem:
-    """Enough of the rows to calibrate on."""
-    return problem.reweighted(sample_weights(problem.T, problem.weights, problem.groups))
-
-
 def _platt(scores: np.ndarray, onehot: np.ndarray, weights: np.ndarray) -> tuple[float, np.ndarray]:
     # Classes run along the first axis, where NumPy reduces fastest.
     mean = weights @ scores / weights.sum()
     centred = np.ascontiguousarray((scores - mean).T)
     spread = np.sqrt((centred**2).mean(axis=0) @ weights / weights.sum()) + 1e-12
     centred /= spread
-    # Each class lends one observation to all, so that separable scores still get a finite slope.
-    doubt = onehot @ (1 / (weights @ onehot + 2))
-    wanted = np.ascontiguousarray((onehot.T * (1 - doubt) + doubt / len(mean)) * weights)
+    # Platt's label smoothing, by which separable scores still get a finite slope.
+    smoothing = onehot @ (1 / (weights @ onehot + 2))
+    wanted = np.ascontiguousarray((onehot.T * (1 - smoothing) + smoothing / len(mean)) * weights)
     totals, agreement = wanted.sum(axis=1), np.vdot(wanted, centred)
 
     def log_loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:

@@ -7,58 +7,67 @@ from scipy import sparse
 from scipy.linalg import eigh
 
 from shallownets.problem import Matrix
-from shallownets.scaling import Scaling
+from shallownets.scaling import InputScalings, Scaling
 from shallownets.slfn.inputs import row_blocks
 from shallownets.slfn.threads import ordered_map
 
 MOST_AXES, MOST_SPARSE_AXES = 3200, 1024  # Finding more would take longer than training.
-KEPT_VARIANCE = 0.89
-WILD = 30  # A scaled value beyond this is an outlier, or from a very heavy tail.
+LEAST_VARIANCE = 1e-10  # of the largest; fainter directions are rounding
+KEPT_VARIANCE = 0.89  # by the reduced view: more trains slower, and less loses signal
+FEWEST_KEPT = 16  # components; it is offered only if they are at most half of all
+EVENING = 0.8  # the power to which it raises their variances: 0 would whiten them
+FAINT = 0.02  # of the mean variance; without a direction this faint, whitening changes little
+ROWS_PER_AXIS = 4  # the fewest rows that can determine a whitened direction's weight
+DENSE_ENOUGH = 0.05  # the share of non-zeros below which a whitened view would dwarf the data
+ROBUST_RATIO = 2  # by which some column's two scales must differ for both to be worth a trial
 
 
-class Bases:
+class Views:
     """The views of X (N, d), by name. Each is worked out when it is first asked for.
 
-    "scaled" keeps everything. "reduced" keeps the leading principal components, a little evened out, and
-    exists if the columns are largely redundant. "whitened" gives every direction the same variance, and
-    exists if some have very little.
+    "scaled" keeps everything. So does "robust", which exists if some column has outliers. "reduced" keeps the
+    leading principal components, and exists if the columns are largely redundant. "whitened" gives every
+    direction the same variance, and exists if some have very little.
     """
 
-    def __init__(self, X: Matrix, scaling: Scaling) -> None:
-        self.X, self.scaling = X, scaling
+    def __init__(self, X: Matrix, scalings: InputScalings) -> None:
+        self.X, self.scalings = X, scalings
         self._inputs: dict[str, Matrix] = {}
 
     def offers(self, name: str) -> bool:
+        if name == "robust":
+            return bool((self.scalings.standard.scale > ROBUST_RATIO * self.scalings.robust.scale).any())
         return name == "scaled" or self.matrix(name) is not None
 
     def matrix(self, name: str) -> Matrix | None:
-        """(d, m), which takes scaled inputs to the view. None for "scaled" means that they are the view."""
+        """(d, m), which takes scaled inputs to the view. None may also mean that they are the view."""
         return getattr(self, f"_{name}")
 
     def inputs(self, name: str) -> Matrix:
         """The view (N, m), in the dtype of X. Only the scaled view of sparse X is sparse."""
         if name not in self._inputs:
-            self._inputs[name] = self._view(self.matrix(name))
+            self._inputs[name] = self._view(self.matrix(name), self._scaling(name))
         return self._inputs[name]
-
-    def has_outliers(self) -> bool:
-        scaled = self.inputs("scaled") if self.matrix("scaled") is None else self.scaling.transform(self.X)
-        return bool(max(scaled.max(), -scaled.min()) > WILD)
 
     def fold(self, name: str, layer: np.ndarray) -> np.ndarray:
         """Turn a layer (m + 1, L) on the view into the same layer (d + 1, L) on X."""
         matrix = self.matrix(name)
-        return self.scaling.fold(layer if matrix is None else np.vstack([matrix @ layer[:-1], layer[-1]]))
+        return self._scaling(name).fold(
+            layer if matrix is None else np.vstack([matrix @ layer[:-1], layer[-1]])
+        )
 
-    def _view(self, matrix: Matrix | None) -> Matrix:
+    def _scaling(self, name: str) -> Scaling:
+        return self.scalings.robust if name == "robust" else self.scalings.standard
+
+    def _view(self, matrix: Matrix | None, scaling: Scaling) -> Matrix:
         X = self.X
         if matrix is None:
-            return self.scaling.transform(X)
+            return scaling.transform(X)
         if sparse.issparse(matrix):
-            return self.scaling.transform(X) @ matrix
+            return scaling.transform(X) @ matrix
         # No scaled copy of X is made.
         layer = np.vstack([matrix, np.zeros(matrix.shape[1])])
-        layer = np.ascontiguousarray(self.scaling.fold(layer), X.dtype)
+        layer = np.ascontiguousarray(scaling.fold(layer), X.dtype)
         view = np.empty((X.shape[0], matrix.shape[1]), X.dtype)
         for _ in ordered_map(lambda block: block.times(layer, out=view[block.rows]), row_blocks(X)):
             pass
@@ -73,45 +82,48 @@ class Bases:
         count = max(4096, 5 * n_columns)
         rows = np.sort(np.random.default_rng(0).permutation(n_rows)[:count])
         sample = self.X[rows].toarray() if sparse.issparse(self.X) else self.X[rows]
-        sample = self.scaling.transform(sample if n_columns > 256 else sample.astype(np.float64))
+        sample = self.scalings.standard.transform(sample if n_columns > 256 else sample.astype(np.float64))
         wide = n_columns > len(rows)
-        tame = np.abs(sample).max(axis=1) <= WILD
-        if not wide and 0.5 < tame.mean() < 1:  # An outlier would claim an axis for itself.
-            sample = sample[tame]
         variances, axes = eigh((sample @ sample.T if wide else sample.T @ sample) / len(sample), driver="evd")
-        rounding = max(20 * np.finfo(sample.dtype).eps, 1e3 * np.finfo(self.X.dtype).eps ** 2) * variances[-1]
+        rounding = max(20 * np.finfo(sample.dtype).eps, LEAST_VARIANCE) * variances[-1]
         kept = np.flatnonzero(variances > rounding)[::-1]
         variances, axes = variances[kept], axes[:, kept]
         return variances, sample.T @ axes / np.sqrt(len(rows) * variances) if wide else axes
 
     @cached_property
+    def _robust(self) -> Matrix | None:
+        if not sparse.issparse(self.X):
+            return None
+        used = np.flatnonzero(np.isfinite(self.scalings.standard.scale))  # Empty columns only take up memory.
+        identity = sparse.eye_array(self.X.shape[1], dtype=self.X.dtype, format="csr")
+        return identity[:, used] if 0 < len(used) < self.X.shape[1] else None
+
+    @cached_property
     def _scaled(self) -> Matrix | None:
         n_rows, n_columns = self.X.shape
-        if sparse.issparse(self.X):  # Empty columns would only take up memory.
-            used = np.flatnonzero(np.isfinite(self.scaling.scale))
-            identity = sparse.eye_array(n_columns, dtype=self.X.dtype, format="csr")
-            return identity[:, used] if 0 < len(used) < n_columns else None
+        if sparse.issparse(self.X):
+            return self._robust
         # With more columns than rows, the rows' own span holds all that can be learnt.
         return self._axes[1] if n_columns > 2 * n_rows and len(self._axes[0]) else None
 
     @cached_property
     def _reduced(self) -> np.ndarray | None:
-        if self.X.shape[1] < 32 or not len(self._axes[0]):
+        if self.X.shape[1] < 2 * FEWEST_KEPT or not len(self._axes[0]):
             return None
         variances, axes = self._axes
         count = 1 + int(np.searchsorted(np.cumsum(variances), KEPT_VARIANCE * variances.sum()))
         if count > len(variances) / 2:
             return None
-        count = max(count, 16)
-        evened = variances[:count] ** 0.8
+        count = max(count, FEWEST_KEPT)
+        evened = variances[:count] ** EVENING
         return axes[:, :count] * np.sqrt(evened / evened.mean() / variances[:count])
 
     @cached_property
     def _whitened(self) -> np.ndarray | None:
-        if sparse.issparse(self.X) and self.X.nnz < 0.05 * np.prod(self.X.shape):
-            return None  # The view would dwarf the data.
+        if sparse.issparse(self.X) and self.X.nnz < DENSE_ENOUGH * np.prod(self.X.shape):
+            return None
         variances, axes = self._axes
-        count = min(len(variances), self.X.shape[0] // 4)  # Any more, and the rows could not pin them down.
-        if count < 2 or variances[count - 1] > 0.02 * variances.mean():
+        count = min(len(variances), self.X.shape[0] // ROWS_PER_AXIS)
+        if count < 2 or variances[count - 1] > FAINT * variances.mean():
             return None
         return axes[:, :count] / np.sqrt(variances[:count])

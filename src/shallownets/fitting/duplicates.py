@@ -1,0 +1,47 @@
+"""Find the equal rows of a matrix, without reading all of it where there are none."""
+
+import numpy as np
+from scipy import sparse
+
+from shallownets.problem import Matrix
+
+WINDOW = 16  # adjacent columns, about a cache line, by which most rows are told apart
+
+
+def as_bytes(X: np.ndarray) -> np.ndarray:
+    """(N,): each row of X (N, d) as one value that can be sorted and compared."""
+    return np.ascontiguousarray(X).view(np.dtype((np.void, X.itemsize * X.shape[1]))).ravel()
+
+
+def first_equal_row(X: Matrix) -> np.ndarray:
+    """(N,): for each row, the index of the first row that equals it. Sparse X must be in canonical form."""
+    first = np.arange(X.shape[0])
+    if sparse.issparse(X):
+        seen: dict[bytes, int] = {}
+        for row in _repeated(X @ np.random.default_rng(0).random(X.shape[1], X.dtype)):
+            entries = slice(*X.indptr[row : row + 2])
+            first[row] = seen.setdefault(X.indices[entries].tobytes() + X.data[entries].tobytes(), row)
+        return first
+    sample = X[:: len(X) // 64 + 1]
+    changes = (sample[1:] != sample[:-1]).sum(axis=0)
+    start = np.convolve(changes, np.ones(min(WINDOW, len(changes))), "valid").argmax()
+    rows = _repeated(_hashes(X[:, start : start + WINDOW]))
+    if len(rows):
+        rows = rows[_repeated(_hashes(X[rows]))]
+        _, index, inverse = np.unique(as_bytes(X[rows]), return_index=True, return_inverse=True)
+        first[rows] = rows[index[inverse]]
+    return first
+
+
+def _hashes(X: np.ndarray) -> np.ndarray:
+    """Integer sums, since BLAS may round the products of two equal rows differently."""
+    words = (X if X.strides[1] == X.itemsize else X.copy()).view(np.uint32)
+    factors = np.random.default_rng(0).integers(2**64, size=words.shape[1], dtype=np.uint64)
+    return np.einsum("ij,j->i", words, factors)
+
+
+def _repeated(keys: np.ndarray) -> np.ndarray:
+    """The rising indices of the keys that occur more than once."""
+    order = np.argsort(keys)
+    ties = np.flatnonzero(np.diff(keys[order]) == 0)
+    return np.union1d(order[ties], order[ties + 1])
