@@ -63,7 +63,7 @@ def as_levels(column: pd.Series) -> tuple[np.ndarray, list[str]]:
         values = column.dtype.categories.take(used)
     else:
         try:
-            codes, values = pd.factorize(column.array)
+            codes, values = column.array.factorize()
         except TypeError as error:
             raise TypeError(f"Column {column.name!r} must hold text, numbers or dates: {error}") from None
     return codes, [level_name(value) for value in values.tolist()]

@@ -67,6 +67,7 @@ def test_a_few_levels_of_numbers_and_words_are_categories(read, same, wine):
         (["1:05", "12:30 AM", "1:05 pm"], [65, 30, 785]),
         (["1:02:03", "00:00:59.5"], [3723, 59.5]),
         (["$1,200.50", "($3.25)", "-$4", "7"], [1200.5, -3.25, -4, 7]),
+        (["£1.5M", "£250k", "£1,250"], [1.5e6, 250e3, 1250]),
         (["12.5%", "3 %"], [0.125, 0.03]),
         (["1 234.5", "1'234.5", "12,34,567", "2.5-"], [1234.5, 1234.5, 1234567, -2.5]),
         ([f"{n}.5 kg" for n in range(8)], [n + 0.5 for n in range(8)]),
@@ -99,6 +100,7 @@ def test_two_readings_are_refused_until_the_config_chooses(read, wine, prices):
     assert "has two readings" in read.refusal(prices)
     assert read(prices, decimal=",").features["sugar"].tolist() == wine["sugar"].tolist()
     thousands = (wine["sugar"] * 1000).round().tolist()
+    assert read(prices.assign(sugar="$" + prices["sugar"])).features["sugar"].tolist() == thousands
     assert read(prices, decimal=".").features["sugar"].tolist() == thousands
     assert read(prices.assign(acidity=wine["acidity"])).features["sugar"].tolist() == thousands
 
@@ -180,6 +182,7 @@ def test_an_impossible_date_is_named(read, wine, instants):
 COUNTERS = {
     "from 1": lambda n, rng: np.arange(1, n + 1),
     "down": lambda n, rng: np.arange(n)[::-1] + 5000,
+    "in tens": lambda n, rng: 10 * np.arange(n) + 100,
     "shuffled": lambda n, rng: rng.permutation(n),
     "filtered": lambda n, rng: np.sort(rng.choice(2 * n, n, replace=False)),
 }
@@ -205,7 +208,7 @@ def test_measurements_that_resemble_identifiers_stay(read, wine, size):
     columns = {
         "year": 1900 + np.arange(size),
         "hr": np.arange(size) % 24,
-        "dose": 5 * np.arange(size),
+        "dose": 0.5 * np.arange(size),
         "paid": np.sort(rng.integers(0, 10**7, size)),
         "StoreID": rng.integers(1, 6, size),
     }
@@ -235,11 +238,16 @@ def test_reserved_columns_are_typed_and_set_aside(read, wine, instants):
     assert list(table.features) == ["acidity", "sugar", "colour", "seen"]
 
 
-def test_a_class_called_na(read, same, wine):
-    wine["quality"] = np.resize(["NA", "EU", "AS"], len(wine))
+@pytest.mark.parametrize("classes", [["NA", "EU", "AS"], ["null", "alternative"]])
+def test_a_class_that_is_spelt_like_a_gap(read, same, wine, classes):
+    wine["quality"] = np.resize(classes, len(wine))
     written = planted(wine, "sugar", "NA")
     same(read.as_advised(written), planted(wine, "sugar", np.nan))
-    assert list(read(written, missing=["NA"]).summary.classes) == ["EU", "AS"]
+
+
+def test_na_among_codes_can_be_declared_a_gap(read, wine):
+    wine["quality"] = np.resize(["NA", "EU", "AS"], len(wine))
+    assert list(read(wine, missing=["NA"]).summary.classes) == ["EU", "AS"]
 
 
 def test_respelt_labels_are_merged_or_kept_apart(read, same, wine):

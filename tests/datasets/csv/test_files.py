@@ -143,10 +143,15 @@ def test_a_total_row_is_left_out(read, same, wine, label, at_top):
     assert left_out(table) == {"total": 1}
 
 
-def test_labelled_rows_need_not_add_up(read, same, wine):
-    table = read(clean(wine) + "Total,99,,\n\nMean,45,,\nMax,90,-,\n", target="sugar")
+@pytest.mark.parametrize("total", ["5,99,Total,", "5,99,Total (all wines),"])
+def test_labelled_rows_need_not_add_up(read, same, wine, total):
+    table = read(clean(wine) + f"{total}\n\n0,45,Mean,\n7,90,Max,-\n", target="sugar")
     same(table, wine)
     assert left_out(table) == {"total": 3}
+
+
+def test_a_total_s_label_may_stand_among_numbers(read, same, wine):
+    same(read(clean(wine) + "Total,=SUM(B:B),,good\n"), wine)
 
 
 def test_subtotals_are_left_out(read, same, wine):
@@ -217,6 +222,7 @@ def test_rows_that_lack_their_last_empty_cells(read, same, wine):
         (lambda t: t.assign(quality="good"), "one value only"),
         (lambda t: t.assign(quality=""), "Only 0 rows"),
         (lambda t: t[["quality"]], "no column to learn from"),
+        (lambda t: clean(t, sep=" "), "separated by commas"),
         (lambda t: t[:5], "Only 5 rows"),
         (lambda t: t[:0], "no rows"),
         (lambda t: clean(t[:0]) + ",,,\n\n", "no rows"),

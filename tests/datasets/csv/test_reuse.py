@@ -57,7 +57,7 @@ def test_cells_that_are_typed_already_stay(cellar):
 
 def test_a_dataframe_that_cannot_be_typed_is_refused(read, cellar):
     frame = pd.read_csv(read.path, sep=";").drop(columns="oak").assign(price="dear")
-    with pytest.raises(InputError, match=r"(?s)3 problems.*'dear'.*'stock' has fractions.*no column 'oak'"):
+    with pytest.raises(InputError, match=r"(?s)3 problems.*no column 'oak'.*'dear'.*'stock' has fractions"):
         type_like(frame, cellar[1])
 
 

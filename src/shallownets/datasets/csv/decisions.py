@@ -86,7 +86,8 @@ class Decisions:
         reading = self.readings.get(name)
         if not filled and not (reading and reading.unread.any()):
             return "no values"
-        if reading and reading.rule.kind == "number" and reading.rule.notation == "plain":
+        rule = typed.summary.rule
+        if reading and rule.kind == "number" and rule.notation == "plain" and not rule.unit:
             # Rows without a target count here, or they would leave holes in a counter.
             rows = slice(None) if data_rows.all() else data_rows
             return identifiers.number_reason(name, reading.values[rows], self.parts[rows])

@@ -60,7 +60,7 @@ def blank_and_note_rows(
     if len(lone):
         blank[lone] = is_blank(first.take(lone))
         # A lone cell that also starts other rows is a category, in a row of gaps.
-        is_text[np.setdiff1d(lone, np.flatnonzero(blank))] = bool(others)
+        is_text[np.setdiff1d(lone, np.flatnonzero(blank))] = True
     is_text |= is_short
     if is_text.any():
         texts = first.filter(is_text)

@@ -15,7 +15,10 @@ _SURELY = re.compile(
     r"(.* )?(id|uuid|guid)|id .*|row ?(names?|num(ber)?)"
     r"|(row|user|customer|client|patient|subject|passenger|order|record|sample|item|emp(loyee)?)id"
 )
-_PERHAPS = re.compile(r"(.* )?(key|no|nr|num|number|code|idx)|index|row|serial|sno|#|column 1|unnamed 0")
+_PERHAPS = re.compile(
+    r"(.* )?(key|no|nr|num|number|code|idx)|#|column 1|unnamed 0"
+    r"|index|row|obs|serial|seq|sno|case|record|ref|account|invoice|phone"
+)
 # One row a year is a measurement that happens to count.
 _TIME = re.compile(
     r"(.* )?((year|month|week|day|hour|minute)s?|yr|jahr|année|año|age|date|time(stamp)?)( .*)?"
@@ -40,6 +43,13 @@ def text_reason(name: str, distinct: int, count: int) -> str:
     return FREE_TEXT if distinct > max(count / 2, 1) else ""
 
 
+def _usual_step_share(values: np.ndarray) -> float:
+    """The share of rows that follow the row above by the usual step, unless that step is 0."""
+    steps = np.diff(values)
+    usual = np.sort(steps)[len(steps) // 2]
+    return float((steps == usual).mean()) if usual else 0
+
+
 def number_reason(name: str, values: np.ndarray, parts: np.ndarray) -> str:
     """Why a column of numbers is left out, if it is. `parts` counts the repeated headers above each row."""
     words = _words(name)
@@ -50,7 +60,7 @@ def number_reason(name: str, values: np.ndarray, parts: np.ndarray) -> str:
     head = values[:10_000][parts[:10_000] == parts[0]]
     if (head[:100] % 1 > 0).any():
         return ""
-    if not named and (np.diff(np.sort(head)) == 0).any() and (np.abs(np.diff(head)) == 1).mean() < 0.5:
+    if not named and (np.diff(np.sort(head)) == 0).any() and _usual_step_share(head) < 0.5:
         return ""
     known = ~np.isnan(values)
     values, parts = values[known], parts[known]
@@ -62,7 +72,7 @@ def number_reason(name: str, values: np.ndarray, parts: np.ndarray) -> str:
     count, distinct = len(longest), np.unique(longest)
     steps = np.diff(longest)
     if len(distinct) >= 0.9 * count:
-        if max((steps == 1).mean(), (steps == -1).mean()) > 0.75:
+        if _usual_step_share(longest) > 0.75:
             return COUNTER
         if _PERHAPS.fullmatch(words):
             return IDENTIFIER
@@ -70,7 +80,7 @@ def number_reason(name: str, values: np.ndarray, parts: np.ndarray) -> str:
         # Measurements this crowded would have met: `ties` is how many pairs are expected to be equal.
         span = distinct[-1] - distinct[0] + 1
         ties = count * (count - 1) / (2 * span)
-        if span == count >= 10 or ties > 10:
+        if span == count >= 10 or ties > (5 if (steps > 0).all() else 10):
             return UNIQUE
     if _counts_again(longest, steps):
         return COUNTER

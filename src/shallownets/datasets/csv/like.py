@@ -21,7 +21,7 @@ def _column(name: str, texts: list[str], problems: Problems) -> Column:
 
 
 def _categories(cells: pd.Series, known: ColumnSummary, problems: Problems) -> pd.Categorical:
-    codes, distinct = pd.factorize(cells.array)
+    codes, distinct = cells.array.factorize()
     texts = []
     for value in [*distinct.tolist(), *[np.nan] * bool((codes < 0).any())]:
         if not isinstance(value, Real | np.bool_):

@@ -1,5 +1,6 @@
 """The decimal mark of each column. 1,234 has two readings, so other cells must tell."""
 
+import re
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -76,12 +77,14 @@ def decimal_marks(
     likelier: Mark = "," if sheet.delimiter == ";" else "."
     # A column may differ from the rest of the file, but not by a few cells: 20,22 may be a list.
     enough = min(len(sheet.rows), _SAMPLE) / 2
+    # With no sign of a decimal comma in the file, $1,234 has one sensible reading.
+    no_commas = likelier == "." and not any(found.only[","] for found in evidence.values())
     marks, guessed = {}, {}
     for name, found in evidence.items():
         if found.leader and found.only[found.leader] > max(sum(found.either.values()), enough * bool(shared)):
             marks[name] = found.leader
         else:
             marks[name] = shared or likelier
-            if not shared and found.example:
+            if not shared and found.example and not (no_commas and re.match(r"\W*[$£¥]", found.example)):
                 guessed[name] = found.example
     return marks, guessed

@@ -14,6 +14,7 @@ _CURRENCY = rf"[{SIGNS}]|(?:US|[ACR])\$|USD|EUR|GBP|CHF|JPY|CNY"
 _TO_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
     "−–’′″”\u00a0\u2009\u202f", "--''\"\"   "
 )
+_SCALES = {"k": 1e3, "m": 1e6, "b": 1e9, "bn": 1e9}
 _HEIGHT = re.compile(r"""(\d) ?(?:'|ft\.?)(?:[ -]?((?:0?\d|1[01])(?:\.\d+)?) ?(?:"|''|in\.?)?)?""", re.ASCII)
 _CLOCK = re.compile(
     r"(\d{1,4}):([0-5]\d(?::[0-5]\d)?(?:[.,]\d+)?)(?: ?([ap])\.?m\.?)?", re.ASCII | re.IGNORECASE
@@ -45,9 +46,10 @@ def quantity(text: str, mark: Mark) -> tuple[float, str] | None:
     found = _quantity(mark).fullmatch(text)
     if not found or len(sign := found["sign"] + found["inner"] + found["last"]) > 1:
         return None
-    if found["before"] and found["after"]:
-        return None
     value = float(sign + re.sub(f"[ '{GROUP[mark]}]", "", found["digits"]).replace(",", "."))
+    if found["before"] and found["after"]:  # $1.2M
+        scale = _SCALES.get(found["after"].lower())
+        return (value * scale, found["before"]) if scale else None
     unit = found["before"] or found["after"] or ""
     return (value / 100, "") if unit == "%" else (value, unit)
 

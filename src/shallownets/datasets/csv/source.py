@@ -1,6 +1,7 @@
 """A file's contents as UTF-8, and where its table starts."""
 
 import bz2
+import codecs
 import csv
 import gzip
 import lzma
@@ -42,7 +43,7 @@ def read_utf8(path: Path, problems: Problems) -> bytes:
         data = _UNPACK.get(path.suffix.lower(), bytes)(path.read_bytes())
     except (OSError, EOFError, ValueError, lzma.LZMAError, zlib.error) as error:
         raise problems.error(f"It cannot be read: {getattr(error, 'strerror', None) or error}.") from None
-    if not data.removeprefix(b"\xef\xbb\xbf"):
+    if data in (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
         raise problems.error("It is empty, with no header and no rows.")
     decoded = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"])
     text, encoding = decoded.unicode_markup or "", decoded.original_encoding or ""
@@ -115,4 +116,10 @@ def find_layout(data: bytes, target: str | None, problems: Problems) -> Layout:
         raise problems.error(
             f"It has no header. One of its first {HEADER_WITHIN} rows must name the columns."
         )
-    return max(candidates, key=lambda found: found[0])[1]
+    layout = max(candidates, key=lambda found: found[0])[1]
+    if layout.width == 1:
+        raise problems.error(
+            "It has one column, and so no column to learn from. "
+            "Cells must be separated by commas, semicolons, tabs or |."
+        )
+    return layout

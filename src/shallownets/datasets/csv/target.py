@@ -41,12 +41,16 @@ def _check_classes(
             problems.add(text + " If it is a quantity, the task is regression.", task="regression")
         else:
             problems.add(text)
-    # NA beside EU and AS is as likely North America as not available.
-    if "NA" in gap_words_among(column, rows) and (declared or classes.str.fullmatch(r"[A-Z]{2,5}").all()):
+    # NA beside EU and AS is as likely North America as not available. A lone class needs a second, too.
+    words = gap_words_among(column, rows)
+    if len(classes) > 1:
+        are_codes = declared or classes.str.fullmatch(r"[A-Z]{2,5}").all()
+        words = ["NA"] if are_codes and "NA" in words else []
+    if words and len(classes):
         problems.add(
-            f"The target {column.name!r} has 'NA', which may be a class or a gap. "
+            f"The target {column.name!r} has {words[0]!r}, which may be a class or a gap. "
             "List it under `not_missing` if it is a class, or else under `missing`.",
-            not_missing=["NA"],
+            not_missing=words[:1],
         )
 
 

@@ -13,6 +13,7 @@ _SUMS = (
 )
 _MEANS = "averages?|avg|mean|median|overall|mittelwert|durchschnitt|moyenne"
 _MENTIONS_SUM = rf"(?i)(^|\PL)({_SUMS})($|\PL)"
+_MENTIONS_LABEL = rf"(?i)(^|\PL)({_SUMS})($|\PL)|^({_MEANS})($|\PL)"
 _IS_LABEL = rf"(?i)^\PL*({_SUMS}|{_MEANS})\PL*$"
 # Max is also a name, so these count only beside one of the others.
 _MAY_BE_LABEL = rf"(?i)^\PL*({_SUMS}|{_MEANS}|min(imum)?|max(imum)?|sd|std|std?\.? ?dev|count|n)\PL*$"
@@ -65,15 +66,18 @@ def _says(column: Column, pattern: str) -> np.ndarray:
     return found[column.levels.codes] if found.any() else np.zeros(len(column.cells), dtype=bool)
 
 
-def _by_label(columns: list[Column], last: np.ndarray) -> np.ndarray:
+def _by_label(columns: list[Column], last: np.ndarray, numeric: bool) -> np.ndarray:
     """Rows such as Total and Mean that end the table, by a label in one of these columns."""
     found = np.zeros_like(last)
     for column in columns:
-        codes = column.levels.codes
-        if matching(column.levels.texts.take(codes[last]), _MAY_BE_LABEL).any():
-            marked = _says(column, _MAY_BE_LABEL)
+        levels, codes = column.levels
+        # Among categories or numbers, "Total sales" is a label too. Among titles it could be a film.
+        loose = _MENTIONS_LABEL if len(levels) <= len(codes) / 2 or numeric else _IS_LABEL
+        if matching(levels.take(codes[last]), f"{loose}|{_MAY_BE_LABEL}").any():
+            sure = _says(column, loose)
+            marked = sure | _says(column, _MAY_BE_LABEL)
             run = np.cumsum(~marked)
-            closing = marked & np.isin(run, run[marked & last]) & np.isin(run, run[_says(column, _IS_LABEL)])
+            closing = marked & np.isin(run, run[marked & last]) & np.isin(run, run[sure])
             # A category called Average has other rows too.
             found |= (
                 closing
@@ -88,11 +92,11 @@ def total_rows(columns: list[Column], readings: dict[str, Reading], parts: np.nd
     first, last = np.diff(parts, prepend=-1) > 0, np.diff(parts, append=parts[-1] + 1) > 0
     texts = [column for column in columns if column.name not in readings]
     mixed = [column for column in columns if column.name in readings and readings[column.name].unread.any()]
-    totals = _by_label(texts, last)
+    totals = _by_label(texts, last, numeric=False)
     for column in texts if totals.any() else []:  # a company called Total has a country, too
         is_gap = column.is_text_gap[column.levels.codes]
-        totals &= is_gap | ~_says(column, r"[\pL\d]") | _says(column, _MAY_BE_LABEL)
-    totals |= _by_label(mixed, last)
+        totals &= is_gap | ~_says(column, r"[\pL\d]") | _says(column, f"{_MENTIONS_LABEL}|{_MAY_BE_LABEL}")
+    totals |= _by_label(mixed, last, numeric=True)
 
     numbers = [reading.values for reading in readings.values() if reading.rule.kind == "number"]
     # Totals stand above their rows too, so everything is tried from the bottom up as well.
