@@ -54,6 +54,7 @@ def test_rare_and_unseen_levels_share_an_output_and_a_gap_has_none():
     assert encoder.outputs == ["town=b", "town=a", "town=(other)"]
     assert encoder.compact(test).codes[:, 0].tolist() == [1, 2, 2, 2, -1]
     assert encoder.transform(test).tolist() == [[-1, 1, -1], *[[-1, -1, 1]] * 3, [-1, -1, -1]]
+    assert [encoder.compact(test[row : row + 1]).codes.item() for row in range(5)] == [1, 2, 2, 2, -1]
     assert Encoder.fit(train[:5]).transform(test[3:]).tolist() == [[-1, -1]] * 2
 
 
@@ -100,6 +101,10 @@ def test_levels_match_across_dtypes():
     encoder = Encoder.fit(pd.DataFrame({0: pd.Categorical([1, 1, 2, 2])}))
     for column in [2.0, np.nan], pd.array(["2", None], "string"), pd.array([2, None], "Int8"):
         assert encoder.compact(pd.DataFrame({0: column})).codes.tolist() == [[1], [-1]]
+        assert [encoder.compact(pd.DataFrame({0: column}).iloc[[row]]).codes.item() for row in (0, 1)] == [
+            1,
+            -1,
+        ]
 
 
 def test_what_is_constant_in_training_says_nothing():

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
-from shallownets.encoding.values import as_levels
+from shallownets.encoding.values import as_levels, level_name
 
 GAP = -1
 
@@ -62,6 +62,11 @@ class CategorySpec(BaseModel, frozen=True):
 
     def codes(self, column: pd.Series) -> np.ndarray:
         """Each row's index into `levels`; `len(levels)` for any other level, and −1 for a gap."""
-        codes, names = as_levels(column)
         known = {level: code for code, level in enumerate(self.levels)}
+        if len(column) == 1:  # pandas takes far longer to find the levels of one row than to read it
+            value = column.array[0]
+            return np.array(
+                [GAP if pd.isna(value) is True else known.get(level_name(value), len(known))], np.int32
+            )
+        codes, names = as_levels(column)
         return np.array([*(known.get(name, len(known)) for name in names), GAP], dtype=np.int32)[codes]

@@ -23,7 +23,8 @@ def kind_of(column: pd.Series) -> Kind:
 def as_numbers(column: pd.Series, kind: Kind) -> np.ndarray:
     """Float64 with NaN for gaps. Durations are in seconds, and so are dates, from 1970 in UTC."""
     if kind == "number" and column.dtype.kind in "biuf":
-        return column.to_numpy(dtype=np.float64, na_value=np.nan)
+        is_nullable = not isinstance(column.dtype, np.dtype)
+        return column.to_numpy(np.float64, na_value=np.nan) if is_nullable else column.to_numpy(np.float64)
     if column.isna().all():  # pandas gives such a column any dtype
         return np.full(len(column), np.nan)
     try:
