@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from shallownets.estimators.elm import ELMClassifier, ELMRegressor
     from shallownets.estimators.pisigma import PiSigmaClassifier, PiSigmaRegressor
     from shallownets.estimators.slfn import SLFNClassifier, SLFNRegressor
+    from shallownets.estimators.tabular import TabularClassifier, TabularRegressor
 
 __all__ = [
     "ELMClassifier",
@@ -15,11 +16,14 @@ __all__ = [
     "PiSigmaRegressor",
     "SLFNClassifier",
     "SLFNRegressor",
+    "TabularClassifier",
+    "TabularRegressor",
 ]
 _MODULES = {
     **dict.fromkeys(["ELMClassifier", "ELMRegressor"], "estimators.elm"),
     **dict.fromkeys(["PiSigmaClassifier", "PiSigmaRegressor"], "estimators.pisigma"),
     **dict.fromkeys(["SLFNClassifier", "SLFNRegressor"], "estimators.slfn"),
+    **dict.fromkeys(["TabularClassifier", "TabularRegressor"], "estimators.tabular"),
     "load_model": "experiments.comparison.model",
     "read_runs": "runs.reading",
 }

@@ -51,7 +51,7 @@ def _times_slope(D: Array, H: Array, activation: int) -> None:
 
 
 @compiled(fastmath=FAST)
-def _output_errors(Y: Array, biases: Array, T: Array, weights: Array, rows: Array, groups: Array) -> float:
+def output_errors(Y: Array, biases: Array, T: Array, weights: Array, rows: Array, groups: Array) -> float:
     """Overwrite Y (B, k), the outputs less their biases, with the mean loss's gradient. Returns the loss."""
     loss = 0.0
     for i in range(len(rows)):
@@ -83,7 +83,7 @@ def _output_errors(Y: Array, biases: Array, T: Array, weights: Array, rows: Arra
 
 
 @compiled(fastmath=FAST)
-def _update(state: Array, start: int, stop: int, rate: Real, penalty: Real) -> None:
+def update(state: Array, start: int, stop: int, rate: Real, penalty: Real) -> None:
     value, gradient = state[0, start:stop], state[1, start:stop]
     mean, square = state[2, start:stop], state[3, start:stop]
     for i in range(len(value)):
@@ -115,7 +115,7 @@ def _train_output_layer(
     U = state[0, first:last].reshape(outputs, units)
     _activate(Z.reshape(-1), activation)
     Y = np.dot(Z, U.T)
-    loss = _output_errors(Y, state[0, last:], T, weights, rows, groups)
+    loss = output_errors(Y, state[0, last:], T, weights, rows, groups)
     np.dot(Y.T, Z, state[1, first:last].reshape(outputs, units))
     for j in range(outputs):
         total = ZERO
@@ -124,8 +124,8 @@ def _train_output_layer(
         state[1, last + j] = total
     np.dot(Y, U, D)
     _times_slope(D.reshape(-1), Z.reshape(-1), activation)
-    _update(state, first, last, rate, penalty)
-    _update(state, last, last + outputs, rate, ZERO)
+    update(state, first, last, rate, penalty)
+    update(state, last, last + outputs, rate, ZERO)
     return loss
 
 
@@ -180,8 +180,8 @@ def dense_steps(
             state, Z, D, T, weights, batches[step], groups, activation, rates[step], penalty
         )
         np.dot(batch.T, D, gradient)
-        _update(state, np.int64(0), biases, rates[step], penalty)
-        _update(state, biases, end, rates[step], ZERO)
+        update(state, np.int64(0), biases, rates[step], penalty)
+        update(state, biases, end, rates[step], ZERO)
     return loss
 
 
@@ -244,8 +244,6 @@ def sparse_steps(
                 column = np.int64(indices[entry])
                 if waiting[column]:
                     waiting[column] = False
-                    _update(
-                        state, column * units, (column + 1) * units, rates[step], penalty / shares[column]
-                    )
-        _update(state, biases, end, rates[step], ZERO)
+                    update(state, column * units, (column + 1) * units, rates[step], penalty / shares[column])
+        update(state, biases, end, rates[step], ZERO)
     return loss

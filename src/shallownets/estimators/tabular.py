@@ -1,0 +1,138 @@
+"""Networks of one hidden layer that take a table as it comes."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.utils import Tags, check_array, check_consistent_length
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from shallownets.encoding.encoder import Encoder
+from shallownets.estimators.base import ShallowClassifier, ShallowEstimator, ShallowRegressor
+from shallownets.estimators.rows import checked_weights, make_problem
+from shallownets.fitting.tabular.bins import Bins
+from shallownets.fitting.tabular.ensemble import fit_ensemble
+from shallownets.fitting.tabular.recipe import Recipe
+from shallownets.problem import Problem
+from shallownets.scaling import Scaling
+from shallownets.slfn.threads import ordered_map
+
+MOST_LEVELS = 20_000  # of a column; the rarer ones share a row of weights
+CHUNK_ROWS = 4096  # that one thread predicts at a time
+
+
+class _Tabular(ShallowEstimator):
+    _recipe = Recipe()
+
+    def __init__(
+        self,
+        n_networks: int = Recipe.n_networks,
+        *,
+        n_bins: int = Recipe.n_bins,
+        budget: float = Recipe.budget,
+        verbose: bool = False,
+        random_state: Any = None,
+    ) -> None:
+        self.n_networks = n_networks
+        self.n_bins = n_bins
+        self.budget = budget
+        self.verbose = verbose
+        self.random_state = random_state
+
+    def _problem(self, X: Any, y: Any, sample_weight: Any) -> Problem:
+        """Also fits the encoder and the bins, since the problem's inputs are positions among those."""
+        self._check_number("n_networks", 1, whole=True)
+        self._check_number("n_bins", 1, whole=True)
+        self._check_number("budget", 1e-30)
+        y = validate_data(self, y=y, multi_output=True)
+        frame = self._frame(X, reset=True)
+        check_consistent_length(frame, y)
+        weights = checked_weights(sample_weight, len(frame))
+        T, groups = self._encode(y.toarray() if sparse.issparse(y) else y, True, None)
+        if not (kept := weights > 0).all():
+            frame, T, weights = frame[kept], T[kept], weights[kept]
+        self.encoder_ = Encoder.fit(frame, max_levels=MOST_LEVELS, min_count=1)
+        numbers, codes = self.encoder_.compact(frame)
+        self._bins = Bins.fit(numbers, [len(spec.levels) for spec in self.encoder_.categories], self.n_bins)
+        positions = self._bins.positions(numbers, codes)
+        del numbers, codes
+        return make_problem(positions, T, weights, groups)
+
+    def _fit(self, problem: Problem) -> None:
+        recipe = replace(self._recipe, n_networks=self.n_networks, n_bins=self.n_bins, budget=self.budget)
+        self._targets = None
+        if not problem.groups:
+            self._targets = Scaling.of_targets(problem.T, problem.weights)
+            problem = replace(problem, T=self._targets.transform(problem.T))
+        ensemble = fit_ensemble(problem, self._bins, recipe, self._rng(), self.verbose)
+        self._network, self.validation_curves_ = ensemble.network, ensemble.curves
+        order = np.argsort([spec.kind == "category" for spec in self.encoder_.columns], kind="stable")
+        self.feature_importances_ = ensemble.importances[np.argsort(order)]
+
+    def _checked_outputs(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        numbers, codes = self.encoder_.compact(self._frame(X, reset=False))
+
+        def chunk(start: int) -> np.ndarray:
+            rows = slice(start, start + CHUNK_ROWS)
+            return self._network.outputs(self._bins.positions(numbers[rows], codes[rows]))
+
+        outputs = np.concatenate(list(ordered_map(chunk, range(0, len(numbers), CHUNK_ROWS))))
+        return outputs if self._targets is None else outputs * self._targets.scale + self._targets.center
+
+    def _frame(self, X: Any, reset: bool) -> pd.DataFrame:
+        """X as a DataFrame whose columns match those of training by position."""
+        if not isinstance(X, pd.DataFrame):
+            # NumPy would turn the numbers in a list of mixed rows into text.
+            rows = np.array(X, dtype=object) if isinstance(X, list | tuple) else X
+            frame = pd.DataFrame(
+                check_array(rows, dtype=None, ensure_all_finite=False, estimator=self), copy=False
+            )
+        elif 0 in X.shape:
+            raise ValueError(f"X has shape {X.shape}; at least one row and one column are required.")
+        else:
+            frame = X
+        names = [str(label) for label in frame.columns.tolist()]
+        known = names if reset else [spec.name for spec in self.encoder_.columns]
+        if reset or names != known:  # scikit-learn's check takes as long as predicting a row.
+            validate_data(self, X if hasattr(X, "columns") else frame, reset=reset, skip_check_array=True)
+        return frame if names == known else frame.set_axis(known, axis=1)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = False
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+
+class TabularRegressor(_Tabular, ShallowRegressor):
+    """Regression on a DataFrame of numbers, booleans, text, categories and dates, with or without gaps.
+
+    Parameters
+    ----------
+    n_networks : int, default=6
+        The networks of 64 units that are averaged into one hidden layer. Each holds out other rows.
+    n_bins : int, default=48
+        The most bins for a column of numbers.
+    budget : float, default=1.0
+        A factor on the number of training steps.
+    verbose : bool, default=False
+        Whether to show a progress bar.
+    random_state : int, RandomState or None, default=None
+
+    Attributes
+    ----------
+    feature_importances_ : array (n_features,), which sums to 1
+        How far the outputs move when a column takes another row's value.
+    validation_curves_ : for each network, its held-out loss at each checkpoint
+    encoder_ : the kind of each column, and the levels of each category
+    """
+
+
+class TabularClassifier(_Tabular, ShallowClassifier):
+    """The same network for classification, with the parameters and attributes of `TabularRegressor`.
+
+    Its probabilities are calibrated on held-out rows.
+    """

@@ -1,0 +1,1 @@
+"""The Tabular pair's solver: bins, lookup tables for a hidden layer, and an ensemble of small networks."""

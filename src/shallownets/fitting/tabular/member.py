@@ -1,0 +1,126 @@
+"""Train one network of the ensemble, and keep the checkpoint that does best on the rows that it holds out."""
+
+from dataclasses import replace
+from math import ceil
+from typing import NamedTuple
+
+import numpy as np
+
+from shallownets.fitting.adam import _rates, _shuffled_rows
+from shallownets.fitting.model import constant_outputs, mean_loss
+from shallownets.fitting.tabular.basis import Basis
+from shallownets.fitting.tabular.lookup import UNITS
+from shallownets.fitting.tabular.network import LookupNetwork
+from shallownets.fitting.tabular.recipe import Recipe
+from shallownets.fitting.tabular.steps import fill_table, take_steps
+from shallownets.problem import Problem
+
+MASKS = 2**14  # places at which a step's dropout mask can start
+LOSS_FLOOR = 0.01  # as a share of the constant model's loss; it keeps the ratio of two tiny losses near 1
+
+
+class Member(NamedTuple):
+    network: LookupNetwork
+    held_out: Problem  # whose X is the network's outputs
+    losses: list[float]  # on the held-out rows, at each checkpoint
+
+
+def train_member(
+    problem: Problem, basis: Basis, fold: np.ndarray, recipe: Recipe, rng: np.random.Generator
+) -> Member:
+    """`problem` holds positions and float32 targets. `fold` (N,) counts each row's held-out observations."""
+    weights, held_out = _split(problem, fold, recipe.most_held_out, rng)
+    rows, total = np.flatnonzero(weights), problem.weights.sum()
+    size = min(recipe.batch_size, len(rows))
+    steps = ceil(
+        recipe.budget * recipe.rows_seen * np.sqrt(len(weights)) / recipe.batch_size / recipe.checkpoints
+    )
+    schedule = _rates(recipe.checkpoints * steps, recipe.learning_rate).reshape(-1, steps)
+
+    constant = constant_outputs(problem)
+    constant_loss = mean_loss(constant[None], held_out) + 1e-12
+    state, scales = _start(basis, constant, recipe, rng)
+    data = problem.X, problem.T, weights, np.array(problem.groups, np.int64)
+    draws = rng.random(MASKS + size * UNITS, np.float32)
+    noise = overfit = 1.0
+    losses: list[float] = []
+    for rates, batches in zip(schedule, _shuffled_rows(len(rows), (steps, size), rng), strict=False):
+        dropout = recipe.dropout * noise
+        penalty = recipe.penalty * noise * overfit**recipe.overfit_power / total
+        settings = rates, np.float32(recipe.scale_rate), np.float32(penalty)
+        masks = draws >= dropout, rng.integers(MASKS, size=steps)
+        training_loss = (
+            take_steps(state, scales, basis, *data, rows[batches], *settings, *masks) / batches.size
+        )
+
+        latest = _network(state, scales, basis, len(constant), dropout)
+        if not losses:
+            average = latest
+        average = _blend(average, latest, min(recipe.averaging, len(losses) / (len(losses) + 2)))
+        outputs = average.outputs(held_out.X)
+        losses.append(mean_loss(outputs, held_out))
+        age = len(losses) - 1 - np.argmin(losses)
+        if age == 0:
+            best = Member(average, replace(held_out, X=outputs), losses)
+        elif age >= recipe.patience:
+            break
+        floor = LOSS_FLOOR * constant_loss
+        overfit = np.clip((losses[-1] + floor) / (training_loss + floor), 1, recipe.most_overfit)
+        if (
+            not problem.groups
+        ):  # Under a Gaussian prior, the penalty is in proportion to the noise's variance.
+            noise = min(losses[-1] / constant_loss, 1)
+    return best
+
+
+def _split(
+    problem: Problem, fold: np.ndarray, most: int, rng: np.random.Generator
+) -> tuple[np.ndarray, Problem]:
+    """The training weights (N,), with a mean of 1 where they are not 0, and up to `most` held-out rows."""
+    weights = problem.weights * (1 - fold / problem.observations)
+    if not weights.any():  # A lone row has to be both trained on and held out.
+        weights = problem.weights
+    scored = fold.copy()
+    scored[rng.permutation(np.flatnonzero(fold))[most:]] = 0
+    return (weights / weights[weights > 0].mean()).astype(np.float32), problem.subset(scored)
+
+
+def _start(
+    basis: Basis, constant: np.ndarray, recipe: Recipe, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """The `state` and `scales` of `take_steps`."""
+    features, columns = basis.first[-1], len(basis.first) - 1
+    spreads = np.repeat(
+        [recipe.initial_spread / np.sqrt(columns), recipe.initial_bias, 0.5 / np.sqrt(UNITS)],
+        [features, 1, len(constant)],
+    )
+    weights = rng.standard_normal((len(spreads), UNITS), np.float32) * spreads[:, None]
+    state = _aligned_zeros(4, weights.size + len(constant))
+    state[0, : weights.size + len(constant)] = np.append(weights, constant)
+    scales = np.zeros((4, features + columns), np.float32)
+    scales[0] = 1
+    return state, scales
+
+
+def _aligned_zeros(rows: int, width: int) -> np.ndarray:
+    """Float32 rows of at least this width, each at the start of a cache line, so that no load spans two."""
+    line = 16
+    width = ceil(width / line) * line
+    memory = np.zeros(rows * width + line, np.float32)
+    return np.ndarray((rows, width), np.float32, memory, offset=-memory.ctypes.data % (4 * line))
+
+
+def _network(
+    state: np.ndarray, scales: np.ndarray, basis: Basis, outputs: int, dropout: float
+) -> LookupNetwork:
+    table = np.empty((1, (basis.first[-1] + 1) * UNITS), np.float32)
+    fill_table(table[0], state[0], scales, basis, np.ones(basis.first[-1], bool))
+    weights, biases = np.split(state[0, table.size :][: outputs * (UNITS + 1)], [outputs * UNITS])
+    return LookupNetwork(
+        basis.first, basis.n_numbers, table, weights[None] * np.float32(1 - dropout), biases.copy()
+    )
+
+
+def _blend(old: LookupNetwork, new: LookupNetwork, kept: float) -> LookupNetwork:
+    """A step of the moving average of the weights."""
+    return LookupNetwork(*new[:2], *(b + kept * (a - b) for a, b in zip(old[2:], new[2:], strict=True)))

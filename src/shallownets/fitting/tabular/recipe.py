@@ -1,0 +1,34 @@
+"""The settings of the Tabular pair. docs/tabular.md gives the measured gain of each part."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Recipe:
+    n_networks: int = 6  # Each holds out another fold. An even number keeps two threads busy.
+    n_bins: int = 48  # More follow finer detail, and make every step slower.
+    budget: float = 1.0  # a factor on the number of steps
+
+    rows_seen: float = 4000.0  # by each network, per square root of the number of rows
+    batch_size: int = 128
+    learning_rate: float = 0.02
+    scale_rate: float = 1.0  # of the learned scales, as a share of `learning_rate`
+    initial_spread: float = 0.75  # of a unit's input, if each column has a spread of 1
+    initial_bias: float = 0.3
+
+    line_amplitude: float = 1.0  # of a number's standardised value
+    bin_amplitude: float = 1.0  # of its bins; higher favours steps over straight lines
+    bin_decay: float = 0.25  # the power by which that falls with the number of bins
+    clip: float = 30.0  # standard deviations at which the standardised value levels off
+    level_prior: float = 30.0  # rows at which a level's amplitude reaches a half
+
+    penalty: float = 1.5  # on all squared weights and scales, against the summed loss
+    overfit_power: float = 1.0  # The penalty grows by this power of held-out loss over training loss,
+    most_overfit: float = 10.0  # up to this ratio.
+    dropout: float = 0.1  # In regression, it is multiplied by the unexplained share of the variance.
+
+    checkpoints: int = 20  # times that a network is scored on its held-out rows
+    patience: int = 5  # checkpoints without a gain, after which it stops
+    averaging: float = 0.6  # the share of the moving average that a checkpoint keeps
+    most_held_out: int = 10_000  # rows that are scored; more would cost as much as training
+    temperature_prior: float = 2.0  # on its squared log; lower lets a few lucky rows cause overconfidence
