@@ -187,6 +187,17 @@ def test_stray_quotes_are_refused_with_their_row(read, wine, column, second):
     assert f" {len(wine) - 28}" in message
 
 
+@pytest.mark.parametrize("start", ['"', '1,"'])
+def test_rows_swallowed_to_the_end_are_no_note(read, wine, start):
+    text = with_line(wine, 30, start + "a,b,c").removesuffix("\n") + '"\n'
+    assert "not row 30," in read.refusal(text)
+
+
+def test_a_last_row_with_only_its_target_is_no_note(read, wine):
+    text = clean(wine) + "$5,,,\n"
+    assert read(text, target="acidity").target.tolist() == [*wine["acidity"], 5]
+
+
 def test_quotes_that_are_text(read, same, wine):
     wine["colour"] = np.resize(['12" jar', '"Big" Jim', "red"], len(wine))
     table = read(clean(wine.replace('"', "<", regex=True)).replace("<", '"'))

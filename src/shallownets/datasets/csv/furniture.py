@@ -64,9 +64,9 @@ def blank_and_note_rows(
     is_text |= is_short
     if is_text.any():
         texts = first.filter(is_text)
-        is_text[is_text] = matching(texts, r"[^\d\s.,+-]") & ~among(
-            texts, first.filter(~is_text).unique().to_pylist()
-        )
+        # A note is one line of words. Several lines may be rows that a quote has swallowed.
+        wordy = matching(texts, r"^\D*$|\pL{3}") & ~matching(texts, r"[\r\n]")
+        is_text[is_text] = wordy & ~among(texts, first.filter(~is_text).unique().to_pylist())
     # Each row's next one that is neither blank nor text: a note's is a header, or the end of the file.
     solid = np.append(np.flatnonzero(~(blank | is_text)), len(first))
     notes = np.zeros_like(blank)

@@ -74,7 +74,8 @@ def read_sheet(path: Path, problems: Problems) -> Sheet:
     table, rows = _with_odd_rows(grid)
     header = (grid.layout.header + [""] * table.num_columns)[: table.num_columns]
     headers = repeated_headers(table.columns, header, rows, problems)
-    short = [row for row, cells in grid.odd.items() if len(cells) <= max(1, len(header) / 2)]
+    one_line = {row: cells for row, cells in grid.odd.items() if {"\r", "\n"}.isdisjoint("".join(cells))}
+    short = [row for row, cells in one_line.items() if len(cells) <= max(1, len(header) / 2)]
     blank, notes = blank_and_note_rows(table.columns, np.isin(rows, short), headers)
     used = ~(headers | blank | notes)
     if not used.any():
