@@ -191,6 +191,7 @@ def test_stray_quotes_are_refused_with_their_row(read, wine, column, second):
 def test_rows_swallowed_to_the_end_are_no_note(read, wine, start):
     text = with_line(wine, 30, start + "a,b,c").removesuffix("\n") + '"\n'
     assert "not row 30," in read.refusal(text)
+    assert "row 30 is too long" in read.refusal(text.replace("a,b,c", "a" * 200_000))
 
 
 def test_a_last_row_with_only_its_target_is_no_note(read, wine):

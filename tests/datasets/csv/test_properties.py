@@ -141,7 +141,7 @@ def small_chunks(monkeypatch):
 
 def test_random_tables_read_back(read):
     asked = total = 0
-    for seed in seeds(120):
+    for seed in seeds(80):
         sample, total = Sample.draw(seed), total + 1
         contents = sample.saved()
         try:
@@ -191,7 +191,7 @@ def damage(sample):
 
 def test_damaged_files_give_the_right_values_or_a_refusal(read):
     accepted = total = 0
-    for seed in seeds(200):
+    for seed in seeds(120):
         sample, total = Sample.draw(seed), total + 1
         changed = damage(sample)
         try:

@@ -28,12 +28,15 @@ class Grid(NamedTuple):
 
 
 def _parse(
-    body: memoryview, layout: Layout, on_odd_row: Callable[[arrow_csv.InvalidRow], str] | None
+    body: memoryview,
+    layout: Layout,
+    on_odd_row: Callable[[arrow_csv.InvalidRow], str] | None,
+    whole: bool = False,
 ) -> pa.Table:
     """Without `on_odd_row` it is quicker, but right only where each line is a row of the usual width."""
     names = column_names((layout.header + [""] * layout.width)[: layout.width])
     # Wide rows get larger chunks, or each column would be in thousands of pieces.
-    chunk = min(CHUNK_BYTES * (1 + layout.width // 256), 1 << 30)
+    chunk = min(len(body) + 1 if whole else CHUNK_BYTES * (1 + layout.width // 256), 1 << 30)
     return arrow_csv.read_csv(
         pa.BufferReader(pa.py_buffer(body)),
         # Only a single thread knows the number of an odd row.
@@ -71,16 +74,25 @@ def _split_lines(data: bytes, layout: Layout) -> Grid | None:
     return Grid(layout, table, layout.row + 1 + np.arange(len(table)), {})
 
 
-def _split_rows(body: memoryview, layout: Layout) -> Grid:
+def _split_rows(body: memoryview, layout: Layout, problems: Problems) -> Grid:
     texts: dict[int, str] = {}
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:
         texts[row.number - 1] = row.text
         return "skip"
 
-    table, first, odd = _parse(body, layout, set_aside), layout.row + 1, {}
+    try:
+        table = _parse(body, layout, set_aside)
+    except pa.ArrowInvalid:  # a row is longer than a chunk, most likely between stray quotes
+        table = _parse(body, layout, set_aside, whole=True)
+    first, odd = layout.row + 1, {}
     for place, text in texts.items():
-        cells = next(csv.reader(io.StringIO(text, newline=""), delimiter=layout.delimiter), [])
+        try:
+            cells = next(csv.reader(io.StringIO(text, newline=""), delimiter=layout.delimiter), [])
+        except csv.Error:
+            raise problems.error(
+                f"A cell in row {first + place} is too long. Look for stray quotes."
+            ) from None
         if "".join(cells).strip(BLANKS):
             odd[first + place] = cells
     return Grid(layout, table, first + np.delete(np.arange(len(table) + len(texts)), list(texts)), odd)
@@ -115,9 +127,6 @@ def read_grid(path: Path, problems: Problems) -> Grid:
         return grid
     if data.find(b'"', layout.end) >= 0:
         body = regular_quotes(body, layout.delimiter, layout.row + 1, problems)
-    try:
-        grid = _split_rows(body, layout)
-    except (pa.ArrowInvalid, csv.Error):
-        raise problems.error("A row or a cell is too long to read. Look for stray quotes.") from None
+    grid = _split_rows(body, layout, problems)
     _report_swallowed_rows(grid, problems)
     return grid
