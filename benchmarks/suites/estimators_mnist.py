@@ -1,7 +1,9 @@
 """`SLFNClassifier` on MNIST: its accuracy, and how soon it and its peers reach 97.8%."""
 
+import gzip
 from functools import partial
 from itertools import count
+from pathlib import Path
 from time import perf_counter
 
 import numpy as np
@@ -12,6 +14,7 @@ TITLE = "The estimators on MNIST"
 TARGET = 0.978
 UNITS = 256
 MOST_EPOCHS = 15
+FASHION = Path("/usr/share/datasets/fashion-mnist")  # from Debian's package dataset-fashion-mnist
 
 
 def classifier(X, y):
@@ -22,8 +25,17 @@ def classifier(X, y):
     return SLFNClassifier
 
 
-def with_defaults(units, goal):
-    X, y, X_test, y_test = mnist()
+def fashion_mnist():
+    for part in ("train", "t10k"):
+        images, labels = (
+            np.frombuffer(gzip.decompress((FASHION / f"{part}-{name}-ubyte.gz").read_bytes()), np.uint8)
+            for name in ("images-idx3", "labels-idx1")
+        )
+        yield from (images[16:].reshape(-1, 784) / np.float32(255), labels[8:])
+
+
+def with_defaults(units, goal, fashion=False):
+    X, y, X_test, y_test = fashion_mnist() if fashion else mnist()
     make, scores = classifier(X, y), []
 
     def run(repeat):
@@ -123,10 +135,13 @@ def cases(smoke):
     def defaults(units, goal, label="`SLFNClassifier`", threads=None):
         return Contender(label, with_defaults, {"units": units, "goal": goal}, threads=threads)
 
-    yield case("Defaults, 64 units", [defaults(64, 0.976)], goal="97.6%")
+    yield case("Defaults, 64 units", [defaults(64, 0.978)], goal="97.8%")
     yield case("Defaults, 256 units", [defaults(256, 0.984), mlp], 5, "98.4%")
     sides = [defaults(1024, 0.986, "two threads", 2), defaults(1024, 0.986, "one thread")]
     yield case("Defaults, 1024 units", sides, 1.7, "98.6%", plotted=False)
+    if FASHION.is_dir():
+        side = Contender("`SLFNClassifier`", with_defaults, {"units": 256, "goal": 0.892, "fashion": True})
+        yield case("Fashion-MNIST, 256 units", [side], goal="89.2%")
     ours = Contender("`SLFNClassifier`", ours_to_target)
     yield case("Time to 97.8%", [ours, mlp], 10)
     sides = [

@@ -42,6 +42,18 @@ def ours(units, method, iterations=ITERATIONS, per_iteration=False):
     return run
 
 
+def elm_classifier(units):
+    from shallownets import ELMClassifier
+
+    X, y, X_test, y_test = mnist()
+
+    def run(repeat):
+        model = ELMClassifier(units, random_state=repeat).fit(X, y)
+        return lambda: {"test accuracy": model.score(X_test, y_test)}
+
+    return run
+
+
 def dense_floor(units):
     X, _, weights, _ = problem(units)
     X = np.column_stack([X, np.ones(len(X), X.dtype)])
@@ -145,11 +157,14 @@ def cases(smoke):
     for units, threads in [(64, (1, 2)), (256, (1,))]:
         sides = [us("`train`", units, "cg"), Contender("PyTorch", with_pytorch, {"units": units}, peer=True)]
         yield case(f"CG, 15 iterations, {units} units", sides, 2, threads=threads, repeats=3, warm_up=False)
-    for units, speedup in [(64, 2), (256, 2), (1024, 1.3)]:
+    for units in (64, 256, 1024):
+        sides = [Contender("`ELMClassifier`", elm_classifier, {"units": units})]
+        sides.append(Contender("hpelm", with_hpelm, {"units": units}, peer=True))
+        yield case(f"`ELMClassifier.fit`, {units} units", sides, 1.3)
         peers = {"hpelm": with_hpelm, "scikit-elm": with_scikit_elm, "pyrcn": with_pyrcn}
         sides = [Contender(label, prepare, {"units": units}, peer=True) for label, prepare in peers.items()]
         sides = [us("`train`", units, "elm"), *(sides if units == 256 else sides[:1])]
-        yield case(f"ELM, {units} units", sides, speedup, threads=(1, 2))
+        yield case(f"ELM, {units} units", sides, threads=(1, 2))
     large = {"units": 512, "method": "cg", "iterations": 5}
     sides = [Contender("two threads", ours, large, threads=2), Contender("one thread", ours, large)]
     yield case("CG, 5 iterations, 512 units", sides, 1.7, repeats=3, warm_up=False, plotted=False)

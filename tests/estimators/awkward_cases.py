@@ -33,9 +33,9 @@ WEIGHTS = {
     "lognormal": lambda rng, n: 100 * rng.lognormal(0, 0.7, n),
     "bootstrap": lambda rng, n: rng.poisson(1, n),
 }
-# On both sides of where the code changes course: sampled scales (512), batch sizes (2,000 and 20,000), an
-# ELM's sample of rows (2,500), sorting (20,000), keeping a trial's network (25,000), and the views (32, 100).
-ROWS = {150: 5, 400: 5, 600: 5, 1800: 3, 3000: 3, 19_000: 0.3, 27_000: 0.3}
+# On both sides of where the code changes course: sampled scales (2¹⁷ cells), batch sizes (2,000 and 20,000),
+# an ELM's sample of rows (2,500), sorting (20,000), keeping a trial's network (25,000), views (32, 100).
+ROWS = {150: 5, 400: 5, 600: 5, 1800: 2, 3000: 2, 19_000: 0.15, 27_000: 0.15}
 FEATURES = {1: 1, 2: 2, 4: 4, 7: 4, 15: 2, 40: 1, 110: 0.3}
 
 
@@ -117,7 +117,9 @@ def shortfall(model, case):
     """How far the test loss is above a scaled linear model's, as a share of the constant model's."""
     store = sparse.csr_array if case.traits["sparse"] else np.asarray
     ours = _loss(model.fit(store(case.X), case.y, sample_weight=case.weights), store(case.X_test), case)
-    scaler = StandardScaler().fit(case.X.astype(float), sample_weight=case.weights)
+    scaler = StandardScaler().fit(
+        case.X[slice(None) if case.weights is None else case.weights > 0].astype(float)
+    )
     X, X_test = (scaler.transform(inputs.astype(float)) for inputs in (case.X, case.X_test))
     weights = None if case.weights is None else case.weights / case.weights.mean()
     peers = (

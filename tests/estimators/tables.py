@@ -6,7 +6,14 @@ import numpy as np
 import pytest
 from sklearn.base import is_classifier
 
-from shallownets import ELMClassifier, ELMRegressor, SLFNClassifier, SLFNRegressor
+from shallownets import (
+    ELMClassifier,
+    ELMRegressor,
+    PiSigmaClassifier,
+    PiSigmaRegressor,
+    SLFNClassifier,
+    SLFNRegressor,
+)
 
 
 def each(*classes):
@@ -18,6 +25,12 @@ def each(*classes):
 every_estimator = each(ELMClassifier, ELMRegressor, SLFNClassifier, SLFNRegressor)
 every_classifier = each(ELMClassifier, SLFNClassifier)
 every_regressor = each(ELMRegressor, SLFNRegressor)
+# The same with the Pi-Sigma pair, for targets that a product can fit.
+all_classifiers = each(ELMClassifier, SLFNClassifier, PiSigmaClassifier)
+all_regressors = each(ELMRegressor, SLFNRegressor, PiSigmaRegressor)
+all_estimators = each(
+    ELMClassifier, ELMRegressor, SLFNClassifier, SLFNRegressor, PiSigmaClassifier, PiSigmaRegressor
+)
 
 
 def table(rows=600, features=4, seed=0):

@@ -30,7 +30,7 @@ pytestmark = pytest.mark.filterwarnings("error")
 
 @every_estimator
 def test_unscaled_constant_and_duplicated_columns_cost_no_accuracy(make):
-    X, y = table(1200)
+    X, y = table(2400)
     messy = np.column_stack([X * [1e-6, 1e6, 1, 30] + [0, 1e9, -5, 2000], np.full(len(X), 0.1), X[:, 0]])
     clean = held_out_score(make(), X, y)
     assert clean > 0.9

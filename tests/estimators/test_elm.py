@@ -80,3 +80,26 @@ def test_a_fit_told_to_interpolate_does_not_trust_its_training_scores():
     y = y > 0
     model = ELMClassifier(alpha=0, random_state=0).fit(X[:100], y[:100])
     assert log_loss(y[100:], model.predict_proba(X[100:])) < 1.05 * np.log(2)
+
+
+@pytest.mark.parametrize("shape", ["sinc", "gauges"])
+def test_a_thousand_one_row_batches_predict_as_one_fit_does(shape):
+    Z = np.random.default_rng(0).uniform(size=(1500, 1 if shape == "sinc" else 3))
+    X, y = (20 * Z, np.sinc(6 * Z[:, 0] - 3)) if shape == "sinc" else (1e6 + Z, np.sin(5 * Z[:, 0] * Z[:, 1]))
+    model, row = ELMRegressor(64, random_state=0), np.empty_like(X[:1])
+    for index in range(1000):
+        row[:] = X[index]  # The caller reuses its buffer.
+        model.partial_fit(row, y[index : index + 1], sample_weight=1000)
+    whole = ELMRegressor(64, random_state=0).fit(X[:1000], y[:1000])
+    assert model.score(X[1000:], y[1000:]) > whole.score(X[1000:], y[1000:]) - 0.005
+
+
+def test_many_rows_of_many_columns_lose_nothing_to_the_best_ridge():
+    X, _ = table(12_000, 60)
+    y = X[:, :30].sum(axis=1) + np.random.default_rng(1).standard_normal(len(X))
+    model = ELMRegressor(100, random_state=0).fit(X[:8000], y[:8000])
+    H = np.tanh(X @ model.hidden_weights_[:-1] + model.hidden_weights_[-1])
+    best = max(
+        Ridge(alpha).fit(H[:8000], y[:8000]).score(H[8000:], y[8000:]) for alpha in np.logspace(-3, 3, 7)
+    )
+    assert model.score(X[8000:], y[8000:]) > best - 0.002

@@ -18,6 +18,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from shallownets import PiSigmaClassifier, PiSigmaRegressor
 from shallownets.datasets.products import parity, planted_product
+from shallownets.pisigma.penalties import PENALTIES
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 NOISE = 0.05
@@ -221,3 +222,25 @@ def test_a_pickle_predicts_the_same_in_a_new_process():
     code = "import sys, pickle as p; m, X = p.load(sys.stdin.buffer); p.dump(m.predict(X), sys.stdout.buffer)"
     done = subprocess.run([sys.executable, "-c", code], input=pickle.dumps((model, X)), capture_output=True)
     np.testing.assert_allclose(pickle.loads(done.stdout), model.predict(X))
+
+
+@pytest.mark.parametrize("name", ["inf", "dose_\u00b5g", "peak\namps"])
+def test_a_name_that_pandas_would_misread_is_refused_with_a_way_out(name):
+    table = pd.DataFrame(np.random.default_rng(0).uniform(1, 9, (100, 2)), columns=[name, "größe (m)"])
+    model = regressor().fit(table, table.prod(axis=1))
+    with pytest.raises(ValueError, match="names="):
+        model.formula()
+    assert name in model.formula(digits=2)
+    renamed = table.rename(columns={name: "other"})
+    np.testing.assert_allclose(
+        renamed.eval(model.formula(names=renamed.columns)), table.prod(axis=1), atol=1e-5
+    )
+
+
+def test_the_online_solver_takes_a_penalty_object():
+    X, y, _, _ = planted(factors=2, rows=50)
+    by_name, by_object = (
+        regressor(n_units=2, solver="online", epochs=20, penalty=penalty).fit(X, y).predict(X)
+        for penalty in ("l2", PENALTIES["l2"])
+    )
+    np.testing.assert_array_equal(by_name, by_object)

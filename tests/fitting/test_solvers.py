@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 from scipy.optimize import approx_fprime, minimize
+from sklearn.linear_model import LogisticRegression, Ridge
 
 from shallownets.fitting import adam_kernel
 from shallownets.fitting.levenberg_marquardt import curvature
@@ -85,3 +86,19 @@ def test_noise_follows_each_class_own_spread():
     added = noise.table[noise.offsets(np.arange(200))[..., None] + np.arange(2)].sum(axis=1)
     assert added[np.arange(200), 1 - label].std() == pytest.approx(0.5, rel=0.2)
     assert 5 < added[np.arange(200), label].std() < 60
+
+
+@pytest.mark.parametrize("classes", [0, 2, 3])
+def test_the_linear_solver_is_scikit_learns_ridge_or_logistic_regression(classes):
+    rows, _ = planted(200, noise=0.5)
+    X, y = rows.X, rows.T[:, 0]
+    if classes:
+        y = np.digitize(y, np.quantile(y, np.arange(1, classes) / classes))
+        T = np.eye(classes)[y][:, classes == 2 :]
+        rows = Problem(X, T, rows.weights, (T.shape[1],))
+        expected = LogisticRegression(C=1 / 3, tol=1e-8).fit(X, y, rows.weights).decision_function(X)
+    else:
+        expected = Ridge(3).fit(X, rows.T, rows.weights).predict(X)
+    found = run(rows, Settings("linear", 6, "relu", alpha=3), seed=0).network.outputs(X)
+    found -= found.mean(axis=1, keepdims=True) * (classes == 3)
+    np.testing.assert_allclose(found.squeeze(), expected, atol=5e-3)

@@ -1,13 +1,18 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import scipy.sparse
+import scipy.special
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import plain_slfn as plain
 from shallownets import slfn
-from shallownets.slfn import sparse
+from shallownets.slfn import inputs, sparse
 from shallownets.slfn.inputs import skips_zeros
 
 
@@ -61,3 +66,33 @@ def test_the_kernel_does_not_skip_what_is_not_finite(mostly_zeros, value):
     X[-1, -1] = value
     with pytest.raises(ValueError, match="X holds"):
         slfn.train(X, T, W, "elm")
+
+
+@pytest.mark.parametrize(("gain", "function"), [(1, np.tanh), (0.5, scipy.special.expit)])
+def test_the_compiled_activations_are_good_to_float32s_rounding(gain, function):
+    Z = np.float32([[*np.linspace(-25, 25, 20_001), -np.inf, np.inf, np.nan]])
+    expected = function(Z.astype(float))
+    sparse.add_and_squash(Z, np.zeros_like(Z[0]), np.float32(gain))
+    assert_allclose(Z, expected, atol=4e-7)
+
+
+def test_one_generic_cache_serves_processors_with_and_without_avx512(tmp_path):
+    code = """
+import sys, numpy as np
+from numba.core import codegen
+codegen.get_host_cpu_features = lambda: sys.argv[1]
+from shallownets.slfn import inputs, sparse
+X = np.random.default_rng(0).integers(3, size=(100, 70)).astype(np.float32)
+print((sparse.multiply(sparse.compress(X), X.T, np.empty((100, 100), np.float32)) == X @ X.T).all())
+"""
+    env = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)}
+    for features in ("+avx2", "+avx2,+avx512f"):
+        assert subprocess.check_output([sys.executable, "-c", code, features], env=env).strip() == b"True"
+
+
+def test_blas_takes_over_if_the_kernel_fails(mostly_zeros, monkeypatch):
+    X, _, W = mostly_zeros
+    monkeypatch.setattr(sparse, "compress", None)
+    monkeypatch.setattr(inputs, "_kernel_works", inputs._kernel_works.__wrapped__)
+    with pytest.warns(UserWarning, match="Using BLAS"):
+        assert_allclose(slfn.predict(X, W, np.eye(70)), plain.hidden(X, W), atol=1e-5)

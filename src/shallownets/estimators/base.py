@@ -161,8 +161,10 @@ class ShallowClassifier(ClassifierMixin, ShallowEstimator):
         return T, tuple(part.stop - part.start for part in self._columns)
 
     def _learn_classes(self, outputs: np.ndarray, declared: Any) -> None:
-        for labels in outputs:
-            check_classification_targets(labels)
+        found = [np.unique(labels) for labels in outputs]
+        for labels, distinct in zip(outputs, found, strict=True):
+            # Every label, and enough of the repeats to show that they are not measurements.
+            check_classification_targets(np.append(distinct, labels[: 2 * len(distinct)]))
         self.n_outputs_ = len(outputs)
         per_output = declared is not None and np.ndim(declared[0]) > 0
         self._multilabel = len(outputs) > 1 and not per_output and bool(np.isin(outputs, (0, 1)).all())
@@ -170,7 +172,7 @@ class ShallowClassifier(ClassifierMixin, ShallowEstimator):
             self._classes = [np.array([0, 1], outputs.dtype)] * len(outputs)
             self.classes_: Any = np.arange(len(outputs))
         else:
-            given = declared if per_output else outputs if declared is None else [declared] * len(outputs)
+            given = declared if per_output else found if declared is None else [declared] * len(outputs)
             self._classes = [np.unique(labels) for labels in given]
             self.classes_ = self._classes[0] if len(outputs) == 1 else self._classes
         if min(map(len, self._classes)) < 2:

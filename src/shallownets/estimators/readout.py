@@ -15,7 +15,7 @@ from shallownets.slfn.inputs import Block, row_blocks
 from shallownets.slfn.least_squares import Moments, accumulate
 from shallownets.slfn.threads import one_blas_thread
 
-_STRONGER_RIDGES = 30.0 ** np.arange(4)
+_STRONGER_RIDGES = 30.0 ** np.arange(4)  # multiples of the least-squares choice, for classes
 
 
 class Sample(NamedTuple):

@@ -63,8 +63,8 @@ class _SLFN(ShallowEstimator):
 
     def _require_memory(self, problem: Problem, n_varying: int) -> None:
         (n_rows, n_inputs), units = problem.X.shape, int(self.n_hidden)
-        # For each unit: the raw layer and its copy, a solver's state, and a block of hidden outputs.
-        numbers = 2 * n_inputs + 8 * (n_varying + problem.T.shape[1]) + 2 * BLOCK_ROWS
+        # For each unit: the raw layer and its copies, a solver's state, and a block of hidden outputs.
+        numbers = 4 * n_inputs + 8 * (n_varying + problem.T.shape[1]) + 2 * BLOCK_ROWS
         if self.solver not in ("auto", "adam", "linear"):
             numbers += n_rows + 4 * units
         what = f"A network of {units:,} units on {n_inputs:,} features"

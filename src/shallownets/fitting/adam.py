@@ -81,7 +81,7 @@ def adam(problem: Problem, settings: Settings, rng: np.random.Generator) -> Iter
 
 
 def _rates(steps: int, peak: float) -> np.ndarray:
-    """A short rise, then a straight fall. Adam's corrections for its moments' start at zero are included."""
+    """Linear warm-up, then linear decay to zero. Adam's bias corrections are included."""
     step = np.arange(1, steps + 1)
     shape = np.minimum(1, step / (0.03 * steps)) * (1 - step / (steps + 1))
     correction = np.sqrt(1 - float(adam_kernel.MEMORY) ** step) / (1 - float(adam_kernel.MOMENTUM) ** step)

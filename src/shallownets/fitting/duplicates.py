@@ -1,5 +1,7 @@
 """Find the equal rows of a matrix, without reading all of it where there are none."""
 
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 
@@ -24,10 +26,12 @@ def first_equal_row(X: Matrix) -> np.ndarray:
         return first
     sample = X[:: len(X) // 64 + 1]
     changes = (sample[1:] != sample[:-1]).sum(axis=0)
-    start = np.convolve(changes, np.ones(min(WINDOW, len(changes))), "valid").argmax()
-    rows = _repeated(_hashes(X[:, start : start + WINDOW]))
-    if len(rows):
-        rows = rows[_repeated(_hashes(X[rows]))]
+    variety = np.convolve(changes, np.ones(min(WINDOW, len(changes))), "valid")[::WINDOW]
+    rows: Any = slice(None)
+    # The two most varied windows tell most rows apart. Only the rest are read whole.
+    for start in WINDOW * np.argsort(-variety)[:2]:
+        rows = first[rows][_repeated(_hashes(X[rows, start : start + WINDOW]))]
+    if len(rows := rows[_repeated(_hashes(X[rows]))]):
         _, index, inverse = np.unique(as_bytes(X[rows]), return_index=True, return_inverse=True)
         first[rows] = rows[index[inverse]]
     return first
@@ -35,13 +39,16 @@ def first_equal_row(X: Matrix) -> np.ndarray:
 
 def _hashes(X: np.ndarray) -> np.ndarray:
     """Integer sums, since BLAS may round the products of two equal rows differently."""
-    words = (X if X.strides[1] == X.itemsize else X.copy()).view(np.uint32)
-    factors = np.random.default_rng(0).integers(2**64, size=words.shape[1], dtype=np.uint64)
-    return np.einsum("ij,j->i", words, factors)
+    words = np.array(X, order="C").view(np.uint32)
+    words ^= words >> 16  # The low bits of round numbers are all zero.
+    factors = np.random.default_rng(0).integers(2**32, size=words.shape[1], dtype=np.uint32)
+    return np.einsum("ij,j->i", words, factors | 1)
 
 
 def _repeated(keys: np.ndarray) -> np.ndarray:
     """The rising indices of the keys that occur more than once."""
     order = np.argsort(keys)
     ties = np.flatnonzero(np.diff(keys[order]) == 0)
-    return np.union1d(order[ties], order[ties + 1])
+    repeated = np.zeros(len(keys), bool)
+    repeated[order[ties]] = repeated[order[ties + 1]] = True
+    return np.flatnonzero(repeated)

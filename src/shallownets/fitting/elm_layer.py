@@ -11,7 +11,7 @@ from shallownets.problem import Matrix
 from shallownets.scaling import InputScalings, Scaling, input_scalings
 from shallownets.slfn.inputs import require_finite
 
-MEASURED_CELLS = 2**21  # Measuring more of a dense X would take a large share of a small network's fit.
+MEASURED_CELLS = 2**13  # of a dense X, for each unit; measuring more would take a large share of the fit
 WHITENED_COLUMNS = 100  # With more, random directions miss a faint one whether it is whitened or not.
 LINK_GAIN = 1e-3  # so small that a direct link stays linear far beyond the training range
 LINK_SCALE = 16 / LINK_GAIN  # what its output counts for in the ridge; more favours a linear fit
@@ -42,7 +42,7 @@ def scaled_layer(
 
     If `more_rows` may follow, a column that is constant so far is not ignored.
     """
-    step = 1 if sparse.issparse(X) else X.size // MEASURED_CELLS + 1
+    step = 1 if sparse.issparse(X) else X.size // (MEASURED_CELLS * max(units, 64)) + 1
     seen = X[::step]
     require_finite("X", seen.data if sparse.issparse(X) else seen)
     scalings = input_scalings(seen)

@@ -48,7 +48,7 @@ def _points(roots: np.ndarray, objective: Objective, point: Point) -> Iterates:
             damping *= 2**refusals
         else:
             return "stalled"
-        # Nielsen's rule: the closer the fall to the one foreseen, the less damping.
+        # Nielsen's rule: the closer the actual decrease to the predicted one, the less damping.
         agreement = min((point.loss - reached.loss) / (step @ (damping * step - gradient)), 1)
         damping *= max(0.2, 1 - (2 * agreement - 1) ** 3)
         point = reached

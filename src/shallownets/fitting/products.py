@@ -9,7 +9,13 @@ from shallownets.fitting.calibration import calibrate
 from shallownets.fitting.model import constant_outputs, row_losses
 from shallownets.fitting.online import fit_online
 from shallownets.fitting.search import Request, Search
-from shallownets.fitting.search_constants import CLEARLY, LEAST_LOGISTIC_ALPHA, OUTLIER_PRICE, OUTLIER_SCALES
+from shallownets.fitting.search_constants import (
+    CLEARLY,
+    LEAST_LOGISTIC_ALPHA,
+    LEAST_LOGISTIC_SCALE,
+    OUTLIER_PRICE,
+    OUTLIER_SCALES,
+)
 from shallownets.fitting.validation import Validator, advantage
 from shallownets.fitting.views import Views
 from shallownets.pisigma.penalties import PENALTIES, Penalty
@@ -18,7 +24,7 @@ from shallownets.pisigma.pruning import ProductFit, PruningSolver
 from shallownets.pisigma.pruning.shrinkage import removes_weights
 from shallownets.pisigma.pruning.solver import refitted
 from shallownets.problem import Matrix, Problem
-from shallownets.scaling import Scaling, input_scalings
+from shallownets.scaling import InputScalings, Scaling, input_scalings
 
 
 @dataclass(frozen=True)
@@ -117,7 +123,9 @@ def _as_logits(fits: list[ProductFit], rows: Problem, request: ProductRequest, s
     """Calibrate the least-squares fits of ±1, or take logistic regression if they are not clearly better."""
     read = np.any([fit.product.support for fit in fits], axis=0) | (not request.select_features)
     X = rows.X if read.all() or not read.any() else rows.X[:, np.flatnonzero(read)]
-    validator = Validator(rows, Views(X, input_scalings(X)), seed, every_fold=True)
+    # A variance of 1 for rare categories too, or the least penalty would be too much for them.
+    unit = Scaling(np.zeros(X.shape[1]), np.sqrt((X * X).mean(axis=0)).clip(min=LEAST_LOGISTIC_SCALE))
+    validator = Validator(rows, Views(X, InputScalings(unit, unit)), seed, every_fold=True)
     held_out = validator.held_out
     scores = np.vstack([_held_out_scores(fits, rows, fold, request.prunes) for fold in validator.folds])
     slopes, offsets = calibrate(scores, held_out.T, held_out.weights, rows.groups)

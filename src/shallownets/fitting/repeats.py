@@ -28,7 +28,7 @@ def count_observations(X: Matrix, T: np.ndarray, weights: np.ndarray, most: np.n
     n_cells, n_targets = len(np.unique(cell)), len(np.unique(target))
     conflicts, absent = len(T) - n_cells, n_cells * n_targets - len(T)
     allowance = ALLOWANCE * (1 + conflicts) / (1 + min(conflicts, absent)) ** 3
-    least_size = 1 / np.quantile(shares, SINGLE_QUANTILE)
+    least_size = 1 / np.quantile(shares, SINGLE_QUANTILE, method="lower")
 
     # A cell's chance is that of its values if the columns were independent.
     chance, most_levels = np.ones(len(T)), 2
@@ -47,13 +47,21 @@ def count_observations(X: Matrix, T: np.ndarray, weights: np.ndarray, most: np.n
         size * np.minimum(chance * target_chance, shares),
         (least_size + allowance) * np.minimum(by_other_targets, shares),
     )
+    # In a lookup table the target follows from the cell. A few copies would look the same, hence the root.
+    as_lookup = allowance * chance * (1 - unseen) / (1 + conflicts) ** 3
+    expected = np.maximum(expected, np.minimum(as_lookup, np.sqrt(most) // 1))
     return np.rint(np.minimum(expected, most)).clip(min=1).astype(np.int64)
 
 
 def _value_chances(X: Matrix, shares: np.ndarray) -> Iterator[tuple[np.ndarray, int]]:
     """For ever larger sets of columns: the product of each row's values' shares (N,), and the most levels."""
-    order = np.random.default_rng(0).permutation(X.shape[1])
-    for columns in np.split(order, 2 ** np.arange((X.shape[1] - 1).bit_length())):
+    order = np.arange(X.shape[1])
+    if X.shape[0] <= ALLOWANCE and not sparse.issparse(X):
+        # A column's copy or complement, as one-hot encoding makes, does not make a cell any less likely.
+        shapes = np.abs(X - X[0]).T
+        order = np.unique(first_equal_row(shapes / (shapes.max(axis=1, keepdims=True) + np.float32(1e-30))))
+    order = np.random.default_rng(0).permutation(order)
+    for columns in np.split(order, 2 ** np.arange((len(order) - 1).bit_length())):
         part = sparse.coo_array(X[:, columns])
         _, first, value = np.unique(part.col + 1j * part.data, return_index=True, return_inverse=True)
         zero_share = 1 - np.bincount(part.col, shares[part.row], len(columns))

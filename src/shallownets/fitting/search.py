@@ -7,7 +7,7 @@ import numpy as np
 
 from shallownets.fitting import search_constants as constants
 from shallownets.fitting.model import Settings
-from shallownets.fitting.search_constants import CLEARLY, SLIGHTLY
+from shallownets.fitting.search_constants import CLEARLY, DECISIVELY, SLIGHTLY
 from shallownets.fitting.solvers import TrainingResult, run
 from shallownets.fitting.validation import Trial, Validator, advantage
 from shallownets.problem import Problem
@@ -103,9 +103,10 @@ class Search:
         # These views magnify outliers, which ReLU passes on at full size and tanh does not.
         settings = self.best.settings
         activation = self.request.activation or ("tanh" if settings.solver == "adam" else settings.activation)
-        for view in ("whitened",) if settings.solver == "linear" else ("robust", "whitened"):
+        linear = settings.solver == "linear"
+        for view in ("whitened",) if linear else ("robust", "whitened"):
             if self.best.loss >= self.tolerance and self.views.offers(view):
-                self._try(CLEARLY, view=view, activation=activation)
+                self._try(DECISIVELY if linear else CLEARLY, view=view, activation=activation)
 
     def _alpha(self) -> None:
         stronger = (
@@ -121,7 +122,7 @@ class Search:
             before = self.best.loss
             if not self._try(margin, alpha=alpha):
                 break
-            stride = factor**3 if self.best.loss < constants.FAST_GAIN * before else factor
+            stride = factor**constants.LONG_STEP if self.best.loss < constants.FAST_GAIN * before else factor
         return self.best is not start
 
     def _activation(self) -> None:
@@ -169,7 +170,7 @@ class Search:
         activation = request.activation or "tanh"
         adopted = self._try(CLEARLY, solver="lm", activation=activation, alpha=alpha, budget=1, noise=0.0)
         if adopted and request.alpha is None:
-            self._walk(constants.ALPHA_STEP**-3, SLIGHTLY)
+            self._walk(constants.ALPHA_STEP**-constants.LONG_STEP, SLIGHTLY)
 
     def fit(self) -> SearchResult:
         """Tune, and train with the best settings."""

@@ -6,20 +6,11 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import eigh
 
+from shallownets.fitting import search_constants as constants
 from shallownets.problem import Matrix
 from shallownets.scaling import InputScalings, Scaling
 from shallownets.slfn.inputs import row_blocks
 from shallownets.slfn.threads import ordered_map
-
-MOST_AXES, MOST_SPARSE_AXES = 3200, 1024  # Finding more would take longer than training.
-LEAST_VARIANCE = 1e-10  # of the largest; fainter directions are rounding
-KEPT_VARIANCE = 0.89  # by the reduced view: more trains slower, and less loses signal
-FEWEST_KEPT = 16  # components; it is offered only if they are at most half of all
-EVENING = 0.8  # the power to which it raises their variances: 0 would whiten them
-FAINT = 0.02  # of the mean variance; without a direction this faint, whitening changes little
-ROWS_PER_AXIS = 4  # the fewest rows that can determine a whitened direction's weight
-DENSE_ENOUGH = 0.05  # the share of non-zeros below which a whitened view would dwarf the data
-ROBUST_RATIO = 2  # by which some column's two scales must differ for both to be worth a trial
 
 
 class Views:
@@ -36,7 +27,9 @@ class Views:
 
     def offers(self, name: str) -> bool:
         if name == "robust":
-            return bool((self.scalings.standard.scale > ROBUST_RATIO * self.scalings.robust.scale).any())
+            return bool(
+                (self.scalings.standard.scale > constants.ROBUST_RATIO * self.scalings.robust.scale).any()
+            )
         return name == "scaled" or self.matrix(name) is not None
 
     def matrix(self, name: str) -> Matrix | None:
@@ -77,15 +70,19 @@ class Views:
     def _axes(self) -> tuple[np.ndarray, np.ndarray]:
         """Falling variances (m,) and their axes (d, m), less those that are only rounding."""
         n_rows, n_columns = self.X.shape
-        if min(n_rows, n_columns) > MOST_AXES or (sparse.issparse(self.X) and n_columns > MOST_SPARSE_AXES):
+        if min(n_rows, n_columns) > constants.MOST_AXES or (
+            sparse.issparse(self.X) and n_columns > constants.MOST_SPARSE_AXES
+        ):
             return np.empty(0), np.empty((n_columns, 0))
-        count = max(4096, 5 * n_columns)
+        count = max(constants.AXES_ROWS, constants.AXES_ROWS_PER_COLUMN * n_columns)
         rows = np.sort(np.random.default_rng(0).permutation(n_rows)[:count])
         sample = self.X[rows].toarray() if sparse.issparse(self.X) else self.X[rows]
-        sample = self.scalings.standard.transform(sample if n_columns > 256 else sample.astype(np.float64))
+        sample = self.scalings.standard.transform(
+            sample if n_columns > constants.FLOAT64_COLUMNS else sample.astype(np.float64)
+        )
         wide = n_columns > len(rows)
         variances, axes = eigh((sample @ sample.T if wide else sample.T @ sample) / len(sample), driver="evd")
-        rounding = max(20 * np.finfo(sample.dtype).eps, LEAST_VARIANCE) * variances[-1]
+        rounding = max(20 * np.finfo(sample.dtype).eps, constants.LEAST_VARIANCE) * variances[-1]
         kept = np.flatnonzero(variances > rounding)[::-1]
         variances, axes = variances[kept], axes[:, kept]
         return variances, sample.T @ axes / np.sqrt(len(rows) * variances) if wide else axes
@@ -108,22 +105,22 @@ class Views:
 
     @cached_property
     def _reduced(self) -> np.ndarray | None:
-        if self.X.shape[1] < 2 * FEWEST_KEPT or not len(self._axes[0]):
+        if self.X.shape[1] < 2 * constants.FEWEST_KEPT or not len(self._axes[0]):
             return None
         variances, axes = self._axes
-        count = 1 + int(np.searchsorted(np.cumsum(variances), KEPT_VARIANCE * variances.sum()))
+        count = 1 + int(np.searchsorted(np.cumsum(variances), constants.KEPT_VARIANCE * variances.sum()))
         if count > len(variances) / 2:
             return None
-        count = max(count, FEWEST_KEPT)
-        evened = variances[:count] ** EVENING
+        count = max(count, constants.FEWEST_KEPT)
+        evened = variances[:count] ** constants.EVENING
         return axes[:, :count] * np.sqrt(evened / evened.mean() / variances[:count])
 
     @cached_property
     def _whitened(self) -> np.ndarray | None:
-        if sparse.issparse(self.X) and self.X.nnz < DENSE_ENOUGH * np.prod(self.X.shape):
+        if sparse.issparse(self.X) and self.X.nnz < constants.DENSE_ENOUGH * np.prod(self.X.shape):
             return None
         variances, axes = self._axes
-        count = min(len(variances), self.X.shape[0] // ROWS_PER_AXIS)
-        if count < 2 or variances[count - 1] > FAINT * variances.mean():
+        count = min(len(variances), self.X.shape[0] // constants.ROWS_PER_AXIS)
+        if count < 2 or variances[count - 1] > constants.FAINT * variances.mean():
             return None
         return axes[:, :count] / np.sqrt(variances[:count])

@@ -7,10 +7,14 @@ import numpy as np
 
 
 class Activation(NamedTuple):
-    """`apply(Z)` overwrites Z with H = σ(Z) and returns it. `slope(H)` is σ′(Z), as a new array."""
+    """`apply(Z)` overwrites Z with H = σ(Z) and returns it. `slope(H)` is σ′(Z), as a new array.
+
+    `tanh_gain` is the g for which σ(z) = g·tanh(g·z) + 1 − g, if there is one.
+    """
 
     apply: Callable[[np.ndarray], np.ndarray]
     slope: Callable[[np.ndarray], np.ndarray]
+    tanh_gain: float | None = None
 
 
 def _logistic(Z: np.ndarray) -> np.ndarray:
@@ -23,8 +27,8 @@ def _logistic(Z: np.ndarray) -> np.ndarray:
 
 
 ACTIVATIONS = {
-    "logistic": Activation(_logistic, lambda H: (1 - H) * H),
-    "tanh": Activation(lambda Z: np.tanh(Z, out=Z), lambda H: 1 - H * H),
+    "logistic": Activation(_logistic, lambda H: (1 - H) * H, 0.5),
+    "tanh": Activation(lambda Z: np.tanh(Z, out=Z), lambda H: 1 - H * H, 1.0),
     "relu": Activation(lambda Z: np.maximum(Z, 0, out=Z), lambda H: H > 0),
 }
 

@@ -53,14 +53,18 @@ class Block:
         else:
             out[:] = X @ dense
 
-    def times(self, weights: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
-        """X̃W: (n, L) from weights (d + 1, L). Raises ValueError if these rows are not finite."""
+    def _without_biases(self, weights: np.ndarray, out: np.ndarray | None) -> np.ndarray:
         if out is None:
             out = np.empty((self.rows.stop - self.rows.start, weights.shape[1]), self._whole.dtype)
         self._product(weights[:-1], out, transposed=False)
-        out += weights[-1]
         if not np.isfinite(out[:, 0]).all():  # Far cheaper than a pass over X, and NaN or inf always shows.
             require_finite("X", self.X if isinstance(self.X, np.ndarray) else self.X.data)
+        return out
+
+    def times(self, weights: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
+        """X̃W: (n, L) from weights (d + 1, L). Raises ValueError if these rows are not finite."""
+        out = self._without_biases(weights, out)
+        out += weights[-1]
         return out
 
     def hidden(
@@ -95,6 +99,17 @@ class ZeroSkippingBlock(Block):
             if self._reused:
                 self._compressed[transposed] = sparse.Compressed(*map(np.copy, matrix))
         sparse.multiply(matrix, dense, out)
+
+    def hidden(
+        self, weights: np.ndarray, activation: Activation, out: np.ndarray | None = None
+    ) -> np.ndarray:
+        from shallownets.slfn import sparse
+
+        if activation.tanh_gain is None or weights.dtype != np.float32:
+            return super().hidden(weights, activation, out)
+        out = self._without_biases(weights, out)
+        sparse.add_and_squash(out, weights[-1].copy(), np.float32(activation.tanh_gain))
+        return out
 
 
 @cache

@@ -169,3 +169,28 @@ def compress(X: np.ndarray) -> Compressed:
     X.flags.writeable = False  # One compiled version then serves arrays and read-only memory maps.
     _compress(X, starts, columns, values)
     return Compressed(starts, columns[: starts[-1]], values[: starts[-1]])
+
+
+# tanh(z) = z·P(z²) / Q(z²) to float32's rounding: a minimax fit on [0, 9], with the highest powers first.
+_P = tuple(np.array([1.341982424e-08, 2.0661264e-05, 0.003498996153, 0.1338398033, 1], np.float32))
+_Q = tuple(np.array([7.804730253e-07, 0.0003291038505, 0.02589020665, 0.4671730181, 1], np.float32))
+_TANH_LIMIT = np.float32(9)
+
+
+@compiled(fastmath={"contract"})
+def add_and_squash(Z: np.ndarray, biases: np.ndarray, gain: np.float32) -> None:
+    """Overwrite Z (n, L), in float32, with gain·tanh(gain·(Z + biases)) + 1 − gain.
+
+    That is tanh for a gain of 1 and the logistic for ½, in one pass and several times as fast as NumPy's.
+    """
+    level = np.float32(1) - gain
+    for i in range(len(Z)):
+        row = Z[i]
+        for j in range(len(row)):
+            z = gain * (row[j] + biases[j])
+            z = _TANH_LIMIT if z > _TANH_LIMIT else z  # Unlike min and max, these pass NaN on.
+            z = -_TANH_LIMIT if z < -_TANH_LIMIT else z
+            s = z * z
+            above = (((_P[0] * s + _P[1]) * s + _P[2]) * s + _P[3]) * s + _P[4]
+            below = (((_Q[0] * s + _Q[1]) * s + _Q[2]) * s + _Q[3]) * s + _Q[4]
+            row[j] = gain * z * above / below + level

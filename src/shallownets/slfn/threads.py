@@ -35,6 +35,11 @@ def _blas() -> ThreadpoolController:
     return _find_blas("scipy.linalg" in sys.modules)
 
 
+def _set_threads(library: Any, count: int) -> None:
+    # From 3.8, threadpoolctl's public method does nothing in any Python thread but the first that called it.
+    getattr(library, "_real_set_num_threads", library.set_num_threads)(count)
+
+
 @contextmanager
 def one_blas_thread() -> Iterator[int]:
     """Hold BLAS to one thread, and give the number that it had. May be nested, and used as a decorator."""
@@ -45,7 +50,7 @@ def one_blas_thread() -> Iterator[int]:
             for library in _blas().lib_controllers:
                 _own_limits.setdefault(library.filepath, limit := library.num_threads)
                 if limit > 1:
-                    library.set_num_threads(1)
+                    _set_threads(library, 1)
             allowed = min(_own_limits.values(), default=1)
         yield allowed
     finally:
@@ -54,7 +59,7 @@ def one_blas_thread() -> Iterator[int]:
             if not _holders:
                 for library in _blas().lib_controllers:
                     if (limit := _own_limits.pop(library.filepath, 1)) > 1:
-                        library.set_num_threads(limit)
+                        _set_threads(library, limit)
 
 
 def _start_worker(errors: Any) -> None:

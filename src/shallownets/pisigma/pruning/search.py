@@ -49,7 +49,7 @@ def search(rows: Rows, start: Candidate, most_units: int, rng: np.random.Generat
 def _fits(rows: Rows, size: int, smaller: Candidate | None, rng: np.random.Generator) -> Iterator[Point]:
     d = rows.n_inputs
     if size <= d:
-        # A plain product of inputs has so few weights that even a tiny table can vouch for it.
+        # A plain product of inputs has so few weights that it is tried even on a tiny table.
         yield Point(rows, np.eye(size, d + 1)[:, np.append(rng.permutation(d), d)])
     if size > affordable_units(rows):
         return

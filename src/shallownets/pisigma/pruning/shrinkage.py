@@ -23,7 +23,7 @@ def shrink(rows: Rows, product: Product, penalty: Penalty, alpha: float, select_
     """
     axes: list[int | tuple[()]] = [1 if penalty.grouped else ()]
     axes += [0] if select_inputs else []
-    # Without this, the gain could grow while every unit shrinks, and a linear term would come free.
+    # Without this, the gain could grow while every unit shrinks, and a linear term would go unpenalised.
     gain_ridge = alpha * penalty.curve(1.0, _SMOOTHING)[1] * product.support.sum()
     descent = Descent(rows, product.factors, keep_zeros=True, gain_ridge=gain_ridge)
     for _ in range(_STEPS):

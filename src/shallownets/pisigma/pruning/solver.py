@@ -90,7 +90,7 @@ class PruningSolver:
         # One more unit than the search kept, since it may have seen only some of the rows.
         units = max(units, min(units + 1, self._n_units, affordable_units(rows)), 1)
         best, visited = self._start, []
-        # Shrinkage flatters the score of ridge regression, which would then keep every input.
+        # Ridge regression has few degrees of freedom but reads every input, so it is no rival here.
         best_score = (constant(rows) if self._select_inputs and best is self._linear else best).score
         best_score += selection_cost(best.product)
         for alpha, stage in zip(alphas, self._stages(units, alphas), strict=True):

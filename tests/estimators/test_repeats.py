@@ -1,0 +1,109 @@
+"""Weights and repeated rows: copies are no evidence, but a few cells that are seen many times are."""
+
+import numpy as np
+import pytest
+from sklearn.base import is_classifier
+from sklearn.metrics import log_loss, r2_score
+
+from estimators.tables import all_classifiers, all_estimators, all_regressors, outputs
+from shallownets import ELMClassifier, SLFNClassifier
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+@all_regressors
+@pytest.mark.parametrize("features", [2, 5])
+def test_weights_on_rating_scales_cost_no_accuracy(make, features):
+    rng = np.random.default_rng(0)
+    X = rng.integers(0, 4, (1300, features)).astype(float)
+    truth = X[:, 0] - X[:, 1]
+    y = truth + 2 * rng.standard_normal(1300)
+    for weights in (np.full(300, 2), rng.integers(500, 1500, 300)):
+        assert r2_score(truth[300:], make().fit(X[:300], y[:300], weights).predict(X[300:])) > 0.9
+
+
+@all_classifiers
+@pytest.mark.parametrize(("features", "levels"), [(6, 2), (5, 4), (1, 10**6)])
+def test_heavy_weights_give_no_false_confidence(make, features, levels):
+    rng = np.random.default_rng(0)
+    X = rng.integers(levels, size=(3300, features)) / (levels - 1)
+    y = rng.random(3300) < 0.2 + 0.6 * X[:, 0]
+    plain, heavy = (
+        log_loss(y[300:], make().fit(X[:300], y[:300], weight).predict_proba(X[300:])) for weight in (1, 1000)
+    )
+    assert heavy < plain + 0.03
+
+
+@all_estimators
+def test_a_weight_is_so_many_copies_of_a_discrete_row(make):
+    rng = np.random.default_rng(0)
+    X, y, counts = rng.integers(3, size=(40, 2)), rng.integers(2, size=40), rng.integers(0, 30, 40)
+    order = rng.permutation(np.arange(40).repeat(counts))
+    np.testing.assert_array_equal(
+        outputs(make().fit(X, y, counts), X), outputs(make().fit(X[order], y[order]), X)
+    )
+
+
+@all_classifiers
+@pytest.mark.parametrize(("bits", "flipped"), [(2, 0), (2, 0.1), (4, 0), (4, 0.1), (6, 0)])
+def test_parity_is_learnt_with_the_cells_frequencies(make, bits, flipped):
+    rng = np.random.default_rng(0)
+    X = rng.integers(2, size=(1000, bits))
+    parity = X.sum(axis=1) % 2
+    chances = make().fit(X, parity ^ (rng.random(1000) < flipped)).predict_proba(X)[np.arange(1000), parity]
+    assert chances.min() > 0.5
+    assert chances.mean() == pytest.approx(1 - flipped, abs=0.05)
+
+
+@all_estimators
+@pytest.mark.parametrize("rows", [1000, 30_000])
+def test_xor_of_one_hot_categories_is_learnt(make, rows):
+    a, b = np.random.default_rng(0).integers(3, size=(2, rows))
+    X, y = np.hstack([np.eye(3)[a], np.eye(3)[b]]), (a == 0) ^ (b == 0)
+    model = make()
+    assert model.fit(X, y if is_classifier(model) else 1.0 * y).score(X, y) > 0.99
+
+
+@all_regressors
+def test_lookup_tables_are_learnt(make):
+    rng = np.random.default_rng(0)
+    product, bits = rng.integers(30, size=3000), rng.integers(2, size=(1000, 4))
+    for X, y in [
+        (np.eye(30)[product], rng.random(30)[product]),
+        (np.c_[bits, 1 - bits], bits.sum(axis=1) % 2),
+    ]:
+        assert make().fit(X, y).score(X, y) > 0.99
+
+
+@pytest.mark.parametrize("kind", [ELMClassifier, SLFNClassifier])
+def test_cells_that_are_described_by_measurements_get_their_own_frequencies(kind):
+    rng = np.random.default_rng(0)
+    shops, rates, shop = (
+        rng.standard_normal((12, 5)),
+        rng.uniform(0.1, 0.9, 12),
+        rng.integers(12, size=12_000),
+    )
+    model = kind(random_state=0).fit(shops[shop], rng.random(12_000) < rates[shop])
+    np.testing.assert_allclose(model.predict_proba(shops)[:, 1], rates, atol=0.08)
+
+
+@pytest.mark.parametrize("rows", [500, 7000, 21_000])
+def test_repeating_every_row_changes_nothing_at_any_size(rows):
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((rows, 20))
+    y = X[:, 0] + X[:, 1] + 1.5 * rng.standard_normal(rows) > 0
+    for model in (ELMClassifier(32, random_state=0), SLFNClassifier(16, random_state=0)):
+        once = model.fit(X, y).predict_proba(X)
+        np.testing.assert_allclose(
+            model.fit(np.tile(X, (3, 1)), np.tile(y, 3)).predict_proba(X), once, atol=0.02
+        )
+
+
+@all_classifiers
+def test_an_oversampled_class_is_not_memorised(make):
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((32_000, 10))
+    y = X[:, 0] + rng.standard_normal(32_000) > 2.2
+    rows = np.arange(2000).repeat(np.where(y[:2000], 15, 1))
+    chances = make().fit(X[rows], y[rows]).predict_proba(X[2000:])
+    assert log_loss(y[2000:], chances, sample_weight=np.where(y[2000:], 15, 1)) < 0.5
