@@ -6,12 +6,13 @@ from inspect import getclosurevars, isfunction, ismodule
 from math import isfinite, sqrt
 from typing import Any
 
+import numba
 import numpy as np
 from numba.extending import register_jitable
 
 from shallownets.jit import compiled
-from shallownets.pisigma import penalties
 from shallownets.pisigma.activations import Activation
+from shallownets.sources import PACKAGE, source_digest
 
 
 @cache
@@ -109,7 +110,9 @@ def online_kernel(
                         w[k, i] = w[k, i] - step[k, i] - delta * (others[k] * (eta * X[m, i]))
             epoch += 1
 
+    if not all(function.__module__.startswith(f"{PACKAGE}.") for function in (curve, g)):
+        return numba.njit(nogil=True, error_model="numpy")(run)  # A cache would miss a user's edits.
     # A cache file each, since jobs that add to one file at once can mix up its entries.
-    run.__qualname__ = f"{curve.__name__}_{grouped}_{g.__name__}_{dtype}_{fixed_units}x{fixed_inputs}"
-    # The cache is keyed on the sources that this module imports, so it would miss an edit to a user's curve.
-    return compiled(cache=curve.__module__ == penalties.__name__)(run)
+    names = [f"{each.__name__}_{source_digest(f'{each.__module__}.{each.__name__}')}" for each in (curve, g)]
+    run.__qualname__ = "_".join([*names, str(grouped), dtype, f"{fixed_units}x{fixed_inputs}"])
+    return compiled()(run)
