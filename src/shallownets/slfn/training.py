@@ -91,7 +91,8 @@ def train(
         seconds.append(seconds[-1] + perf_counter() - began)
         if callback:
             callback(iteration, point.loss)
-    if loss[-1] - loss[0] > np.sqrt(np.finfo(objective.T.dtype).eps) * inner(objective.T, objective.T):
+    rounding = np.sqrt(np.finfo(objective.T.dtype).eps * inner(objective.T, objective.T))
+    if np.sqrt(loss[-1]) - np.sqrt(loss[0]) > rounding:
         status = "diverged"
     return Fit(point.weights, point.output_weights, np.array(loss), np.array(seconds), status)
 

@@ -1,0 +1,1 @@
+"""From paired runs to intervals, and from intervals to verdicts."""
