@@ -1,46 +1,36 @@
 # Reproduce and check both papers. `snakemake --list-target-rules` describes the targets.
+# Your config is laid over config/config.yaml, and docs/architecture.md has the rule graph.
 
-
-from pathlib import Path
 
 from snakemake.utils import min_version
 
 min_version("9.20")
 
 
-configfile: Path(workflow.basedir, "config", "config.yaml")
-
-
 report: "workflow/report/workflow.rst"
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/step.smk"
 include: "workflow/rules/data.smk"
-include: "workflow/rules/train.smk"
-include: "workflow/rules/aggregate.smk"
+include: "workflow/rules/supervised.smk"
+
+
+# Each kind of experiment has a folder under src/shallownets/experiments/ and a rule file of the same name.
+for kind in kinds():
+
+    include: f"workflow/rules/{kind}.smk"
+
+
 include: "workflow/rules/report.smk"
+include: "workflow/rules/upkeep.smk"
 
 
 rule all:
     """Every figure and table, the claims and the report."""
     default_target: True
     input:
-        target(),
-
-
-for name in ("fig1", "fig2", "fig3", "fig4", "fig5", "fig6", "table2", "table3"):
-
-    rule:
-        name:
-            name
-        input:
-            target(name),
-
-
-rule table1:
-    """SinC, with our ridge and with the paper's pseudo-inverse."""
-    input:
-        target("table1", "table1_ridge0"),
+        target("all"),
 
 
 rule claims:
@@ -52,7 +42,7 @@ rule claims:
 rule sensitivity:
     """Whether the verdicts depend on what the papers leave open."""
     input:
-        target("sensitivity_runs", "sensitivity_verdicts", "sensitivity_a", "sensitivity_b"),
+        target("sensitivity"),
 
 
 rule report:

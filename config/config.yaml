@@ -13,6 +13,7 @@ memory_limit_gb: null # this machine's memory
 experiments:
   pisigma:
     penalties: [l2, l12, group_lasso]
+    claim_seeds: 200 # ours: the claims use at least this many
     n_units: 3
     samples: 101
     lam: 1.0e-4
@@ -39,41 +40,56 @@ experiments:
     noise: 0
     n_hidden: [30]
     iterations: 10
-    ridge: 1.0e-10 # ours; the paper's pseudo-inverse is 0
+    ridge: 0 # the pseudo-inverse
+    tuning_seeds: 5
     sensitivity:
-      ridge: [0, 1.0e-6, 1.0e-3]
+      ridge: [1.0e-10, 1.0e-6, 1.0e-3]
       noise: [0.2]
       step_factor: [0.1, 10]
+      line_search: [armijo]
+      init_range: [0.25, 2]
 
   diabetes:
     dataset: diabetes # a substitute; `csv` and `target` put your copy of the original in its place
     n_hidden: [150]
     iterations: 10
-    ridge: 1.0e-10 # ours
+    ridge: 0
+    tuning_seeds: 5
     sensitivity:
-      ridge: [0, 1.0e-3, 1]
+      ridge: [1.0e-10, 1.0e-3, 1]
       step_factor: [0.1, 10]
+      line_search: [armijo]
+      init_range: [0.25, 2]
 
   mnist:
     dataset: mnist
     n_hidden: [64, 128, 256, 512, 1024]
     extra_hidden: [16, 32] # ours: to find where accuracy crosses 90%
     iterations: 15
-    ridge: 1.0e-3 # ours
+    ridge: 1.0e-3 # a departure, for speed
+    tuning_seeds: 1
+    closest_reading: # found after the fact, by looking for the paper's 512, 128 and 90 units. It judges nothing
+      usa: {step: 1.0e-3, n_hidden: [128, 256]}
+      cg: {line_search: armijo, n_hidden: [64, 128]}
     sensitivity:
       ridge: [0, 1]
       input_scale: [255] # raw pixels
       step_factor: [0.1, 10]
+      line_search: [armijo]
+      init_range: [0.25, 2]
 
   digits:
     dataset: digits
     n_hidden: [16, 64, 256]
     iterations: 15
     ridge: 1.0e-3
+    tuning_seeds: 3
     sensitivity:
       ridge: [0, 1]
       input_scale: [16]
       step_factor: [0.1, 10]
+      line_search: [armijo]
+      init_range: [0.25, 2]
 
 # What every experiment but pisigma takes where it says nothing, your own included.
 defaults:
@@ -81,23 +97,30 @@ defaults:
   n_hidden: [16, 64]
   extra_hidden: []
   iterations: 15
-  ridge: 1.0e-3
-  step: null # USA's; null searches for one on training error
+  ridge: auto # tuned on validation rows
+  step: null # null searches for one on training error
+  line_search: wolfe # ours
   init_range: 1 # ours
   input_scale: 1
   test_share: 0.25
-  improved: [auto]
+  # improved: [auto] in the papers' experiments, and [auto, tabular] in yours
   controls: [sd]
   sensitivity: {}
   dataset: null
   csv: null
   target: null
   task: null
-  decimal: null
-  drop: []
-  categorical: []
-  missing: []
-  zero_is_missing: []
+  # Only for your own experiments:
+  metrics: [] # accuracy or RMSE
+  tune: {}
+  grid: {}
+  folds: null
+  test_csv: null
+  groups: null
+  order_by: null
+
+methods: {}
+hypotheses: []
 
 claims:
   alpha: 0.05
@@ -107,7 +130,7 @@ claims:
   time_factor: 1.5 # two times are alike within this factor
   size_factor: 1.5 # and two numbers of units within this
   smallest_share: 0.5 # of seeds, for a claim that is a count
-  vanishing_gradient: 0.01 # of the starting norm
+  vanishing_gradient: 0.01 # of a curve's start: the least that a linear plot shows
   removed_norm: 0.01
 
 verify:

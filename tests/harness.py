@@ -1,6 +1,5 @@
 """Running the workflow as a user does, on configs small enough for tests."""
 
-import copy
 import os
 import re
 import shutil
@@ -12,8 +11,9 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from shallownets.study import records
-from shallownets.study.config import resolve
+from shallownets.runs.record import read_json
+from shallownets.study.config import merged, resolve
+from shallownets.study.study import Study
 
 ROOT = Path(__file__).parent.parent
 
@@ -23,25 +23,20 @@ TINY = {
     "include": ["pisigma", "sinc"],
     "defaults": {"improved": [], "controls": []},
     "experiments": {
-        "pisigma": {"epochs": 300, "sensitivity": None, "pruning": []},
-        "sinc": {"samples": 200, "n_hidden": [6], "iterations": 3, "sensitivity": None},
+        "pisigma": {"epochs": 300, "sensitivity": None, "pruning": [], "claim_seeds": 5},
+        "sinc": {"samples": 200, "n_hidden": [6], "iterations": 3, "sensitivity": None, "tuning_seeds": 2},
     },
 }
 CELLAR = {"csv": "wine.csv", "target": "quality", "task": "classification", "n_hidden": [4], "iterations": 3}
 
 
-def merged(base, changes):
-    """As Snakemake lays one config over another."""
-    result = copy.deepcopy(base)
-    for key, value in changes.items():
-        both = isinstance(value, dict) and isinstance(result.get(key), dict)
-        result[key] = merged(result[key], value) if both else value
-    return result
+def study_of(changes, origin=ROOT):
+    return Study(resolve(changes), Path(origin))
 
 
-def resolved(changes):
-    defaults = yaml.safe_load((ROOT / "config/config.yaml").read_bytes())
-    return resolve(merged(defaults, changes), ROOT / "workflow/schemas/config.schema.yaml")
+def unmarked(path):
+    """A path without its fingerprint."""
+    return re.sub(r"\.[0-9a-f]{16}", "", str(path))
 
 
 def wine(rows=80):
@@ -89,11 +84,13 @@ class Project:
         assert old in text
         path.write_text(text.replace(old, new, 1), encoding="utf-8")
 
-    def start(self, *arguments, cores=2, **options):
-        command = [sys.executable, "-m", "snakemake", *arguments, "--snakefile", self.checkout / "Snakefile"]
+    def start(self, *arguments, cores=2, snakefile=None, **options):
+        snakefile = snakefile or self.checkout / "Snakefile"
+        command = [sys.executable, "-m", "snakemake", *arguments, "--snakefile", snakefile]
         command += ["--configfile", "study.yaml", *(["--cores", str(cores)] if cores else [])]
         environment = os.environ | {"PYTHONPATH": str(self.checkout / "src"), "PWD": str(self.folder)}
         environment |= {"no_proxy": "127.0.0.1"}
+        environment.pop("PYTHONDONTWRITEBYTECODE", None)  # or every job compiles an edited module again
         output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
         return subprocess.Popen(command, cwd=self.folder, env=environment, **output, **options)
 
@@ -107,20 +104,33 @@ class Project:
         return output
 
     def pending(self, *arguments):
-        """The files that the next run would make."""
+        """The files that the next run would make, without their fingerprints."""
         lines = re.findall(r"^\s+output: (.*)", self.run("--dry-run", *arguments), re.MULTILINE)
-        return {path for line in lines for path in line.split(", ")}
+        return {unmarked(path) for line in lines for path in line.split(", ")}
 
     def records(self):
         """When each was written."""
         found = self.folder.glob("results/**/[!.]*.json")
         return {str(path.relative_to(self.folder)): path.stat().st_mtime_ns for path in found}
 
+    def written_since(self, before):
+        return {path for path, time in self.records().items() if before.get(path) != time}
+
+    def record(self, pattern):
+        (path,) = self.folder.glob(f"results/tiny/{pattern}.*.json")
+        return path
+
     def scores(self):
         return {
             path: [
-                (run.get("train_score"), run.get("test_score"), run.get("loss"))
-                for run in records.read(self.folder / path)["runs"]
+                (run["train_score"], run["test_score"], run["loss"])
+                for run in read_json(self.folder / path)["runs"]
             ]
             for path in self.records()
         }
+
+    def table(self, name):
+        return pd.read_csv(self.reports / f"{name}.csv")
+
+    def text(self, name):
+        return (self.reports / name).read_text(encoding="utf-8")

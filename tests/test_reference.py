@@ -5,17 +5,17 @@ import re
 
 import pandas as pd
 
-from harness import ROOT, resolved
-from shallownets.study.verify import Study, verify
+from harness import ROOT, study_of
+from shallownets.study.verify import Results, verify
 
 REFERENCE = ROOT / "reports/reference"
 README = (ROOT / "README.md").read_text(encoding="utf-8")
 
 
 def test_the_reference_is_one_whole_run_of_the_default_config_within_3_mb():
-    study, config = Study(REFERENCE), resolved({})
-    assert study.config == {key: config[key] for key in study.config}
-    assert verify(study, study, config["verify"]).differences == []
+    results, study = Results(REFERENCE), study_of({})
+    assert results.config.portable() == study.config.portable()
+    assert verify(results, results, study.checks, study.config.verify).differences == []
     assert all(
         (REFERENCE / name).exists()
         for name in json.loads((REFERENCE / "provenance.json").read_bytes())["files"]
@@ -23,11 +23,10 @@ def test_the_reference_is_one_whole_run_of_the_default_config_within_3_mb():
     assert sum(path.stat().st_size for path in REFERENCE.rglob("*.*")) < 3e6
 
 
-def test_the_readme_gives_the_reference_s_verdicts():
-    shown = re.findall(r"^\| ([AB]\d) \|[^|]+\| \**([a-z ]+?)\** \|", README, re.MULTILINE)
-    assert shown == list(
-        pd.read_csv(REFERENCE / "claims.csv")[["id", "verdict"]].itertuples(index=False, name=None)
-    )
+def test_the_readme_gives_the_reference_s_verdicts_and_findings():
+    shown = re.findall(r"^\| ([AB]\d) \|[^|]+\| \**([a-z ]+?)\** \| ([^|]+) \|", README, re.MULTILINE)
+    claims = pd.read_csv(REFERENCE / "claims.csv")[["id", "verdict", "finding"]]
+    assert shown == list(claims.itertuples(index=False, name=None))
 
 
 def test_the_readme_gives_the_reference_s_accuracies():

@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from shallownets.datasets.split import Split, impute_and_scale, random_split
+from shallownets.datasets.split import at_random, by_group, by_order, in_folds
 from shallownets.datasets.synthetic import g_samples, sinc_samples
 
 
@@ -12,17 +12,27 @@ from shallownets.datasets.synthetic import g_samples, sinc_samples
 @given(st.lists(st.integers(1, 40), min_size=2, max_size=5), st.integers(0, 99))
 def test_a_stratified_split_keeps_every_row_and_each_class_s_share(counts, seed):
     y = np.repeat(np.arange(len(counts)), counts)
-    split = random_split(np.arange(len(y))[:, None], y, np.random.default_rng(seed), 0.25, stratify=True)
-    assert sorted([*split.X_train[:, 0], *split.X_test[:, 0]]) == list(range(len(y)))
-    assert set(split.y_train) == set(y)
-    assert np.abs(np.bincount(split.y_test, minlength=len(counts)) - np.array(counts) / 4).max() < 1
+    train, test = at_random(y, np.random.default_rng(seed), 0.25, stratify=True)
+    assert sorted([*train, *test]) == list(range(len(y)))
+    assert set(y[train]) == set(y)
+    assert np.abs(np.bincount(y[test], minlength=len(counts)) - np.array(counts) / 4).max() < 1
 
 
-def test_imputation_and_scaling_learn_from_the_training_rows_alone():
-    train, test = np.array([[0, 5], [2, 5], [np.nan, 5], [8, 5]]), np.array([[np.nan, 9], [80, 5]])
-    split = impute_and_scale(Split(train, None, test, None))
-    assert split.X_train.tolist() == [[-1, 0], [-0.5, 0], [-0.5, 0], [1, 0]]
-    assert split.X_test.tolist() == [[-0.5, 0], [19, 0]]
+@settings(derandomize=True, deadline=None)
+@given(
+    st.lists(st.integers(0, 8), min_size=6, max_size=60).filter(lambda each: len(set(each)) > 2),
+    st.integers(0, 9),
+)
+def test_a_group_stays_on_one_side_and_the_last_rows_come_last(values, seed):
+    values, rng = np.array(values), np.random.default_rng(seed)
+    folds = in_folds(values, values, rng, 3, stratify=False)
+    assert sorted(np.concatenate([test for _, test in folds])) == list(range(len(values)))
+    for train, test in [by_group(values, rng, 0.25), by_order(values, 0.25), *folds]:
+        assert sorted([*train, *test]) == list(range(len(values)))
+        assert len(train) and len(test)
+        assert not set(values[train]) & set(values[test])
+    train, test = by_order(values, 0.25)
+    assert values[train].max() < values[test].min()
 
 
 def test_g_is_sampled_evenly_and_tested_between():

@@ -15,16 +15,22 @@ def test_slurm_gives_the_scores_of_a_local_run_in_few_submissions(tmp_path):
         wine().to_csv(project.folder / "wine.csv", index=False)
     targets = ["fig2", "reports/tiny/runs.csv"]
     local.run(*targets)
+    # A data set that cannot be read must hold up no other.
+    cluster.configure(include=["pisigma", "wine", "bad"], experiments={"bad": CELLAR | {"target": "absent"}})
     # A SLURM without accounting has no sacct.
     polling = [
         "--slurm-status-command=squeue",
         "--slurm-no-account",
         "--slurm-init-seconds-before-status-checks=2",
     ]
-    output = cluster.run(*targets, "--profile", ROOT / "profiles/slurm", *polling, cores=None)
+    output = cluster.run(
+        *targets, "--profile", ROOT / "profiles/slurm", "--retries=0", *polling, cores=None, succeeds=False
+    )
+    assert "'absent'" in output
     assert cluster.scores() == local.scores()
     assert (cluster.reports / "figures/fig2.png").exists()
-    assert 0 < len(re.findall("submitted with SLURM jobid", output)) < len(local.records()) / 2
+    (log,) = cluster.folder.glob(".snakemake/log/*.log")
+    assert 0 < len(re.findall("submitted with SLURM jobid", log.read_text())) < len(local.records()) / 2
 
 
 def test_the_throwaway_slurm_leaves_an_existing_configuration_alone(tmp_path):

@@ -53,7 +53,7 @@ def kill_a_step(snakemake):
     """As the kernel does when memory runs out. Whether there was one to kill."""
     with suppress(psutil.Error):
         for child in psutil.Process(snakemake.pid).children(recursive=True):
-            if "shallownets.steps" in child.cmdline() and child.cpu_times().user < 0.05:  # far from done
+            if "shallownets.jobs" in child.cmdline() and child.cpu_times().user < 0.05:  # far from done
                 child.kill()
                 return True
     return False
@@ -64,22 +64,23 @@ def test_a_failed_job(tmp_path, undisturbed):
     with project.start(TARGET, cores=1) as process:
         while not kill_a_step(process):
             assert process.poll() is None
-        process.communicate(timeout=120)
+        output, _ = process.communicate(timeout=120)
     assert process.returncode != 0
+    assert "was stopped" in output
     assert_recovers(project, undisturbed)
 
 
 def test_a_disk_that_takes_no_more(tmp_path):
     def limit_file_size():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (150_000, 150_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
 
     project = Project(tmp_path).configure(seeds=1, experiments={"pisigma": {"epochs": 5000}})
     project.run("fig2")
-    scores, record = project.scores(), tmp_path / "results/tiny/pisigma/l2/seed0.json"
+    scores, record = project.scores(), project.record("pisigma/l2/protocol/seed0")
     record.unlink()
     output = project.run("fig2", succeeds=False, preexec_fn=limit_file_size)
     assert "could not finish" in output
     assert "Traceback" not in output
     assert not list(record.parent.glob("*"))
-    project.run(record.relative_to(tmp_path))
+    project.run("fig2")
     assert project.scores() == scores

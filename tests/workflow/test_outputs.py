@@ -1,12 +1,8 @@
 """What a run leaves, and what it says when it cannot."""
 
-import json
-import re
-
-import pandas as pd
 import pytest
 
-from harness import CELLAR, Project, wine
+from harness import Project
 from mirrors import mirrors
 
 
@@ -20,7 +16,8 @@ def test_without_mnist_the_rest_is_built_and_one_message_says_what_to_do(tmp_pat
     for needed in ("t10k-labels-idx1-ubyte.gz", "mnist_dir", "config/quick.yaml"):
         assert needed in output[-1500:]
     assert "Traceback" not in output
-    assert {path.name for path in project.reports.glob("tables/*.csv")} == {"table1.csv", "table1_ridge0.csv"}
+    assert len(output.splitlines()) < 25
+    assert {path.name for path in project.reports.glob("tables/*.csv")} == {"table1.csv"}
 
 
 def test_runs_that_diverge_are_shown_in_the_tables_the_claims_and_the_report(tmp_path):
@@ -28,17 +25,18 @@ def test_runs_that_diverge_are_shown_in_the_tables_the_claims_and_the_report(tmp
     project = Project(tmp_path).configure(experiments=experiments)
     project.run()
     for name in ("pisigma", "table1"):
-        assert "(3 diverged)" in (project.reports / f"tables/{name}.md").read_text(encoding="utf-8")
-    claims = pd.read_csv(project.reports / "claims.csv").set_index("id").loc[["A6", "B2"]]
-    assert set(claims["verdict"]) == {"inconclusive"}
-    assert claims["evidence"].str.contains("diverged").all()
-    assert "The step was too large in 3 of these runs" in (project.reports / "report.html").read_text("utf-8")
+        assert "(3 diverged)" in project.text(f"tables/{name}.md")
+    claims = project.table("claims").set_index("id")
+    assert claims.loc["A6", "verdict"] == "inconclusive"
+    assert "diverged" in claims.loc["A6", "evidence"]
+    assert "The step was too large in 3 of these runs" in project.text("report.html")
 
 
 def test_a_paper_a_figure_and_table_1_never_wait_for_mnist(tmp_path):
     pending = Project(tmp_path).configure(include=["pisigma", "sinc", "mnist"]).pending("fig2", "table1")
     assert "reports/tiny/figures/fig2.pdf" in pending
     assert not [path for path in pending if "mnist" in path]
+    assert {path.name for path in tmp_path.iterdir()} <= {"study.yaml", ".snakemake"}
 
 
 @pytest.mark.parametrize(
@@ -57,64 +55,3 @@ def test_a_config_saved_on_windows_is_read_as_meant(tmp_path):
     (tmp_path / "study.yaml").write_text(text, encoding="utf-8-sig", newline="")
     pending = Project(tmp_path).pending("fig2", "--config", "seeds=2")
     assert len([path for path in pending if path.startswith("results/tiny/")]) == 2
-
-
-@pytest.fixture(scope="module")
-def own_data(tmp_path_factory):
-    """Run from a folder with a space in its name, writing elsewhere, on a table with awkward text."""
-    project = Project(tmp_path_factory.mktemp("own") / "my data")
-    table = (
-        wine()
-        .rename(columns={"quality": "<b>a_b%$", "sugar": "=1+1"})
-        .replace({"good": "<script>", "poor": "$\\x{"})
-    )
-    table.loc[[1, 2], "=1+1"] = None
-    table.loc[3, "<b>a_b%$"] = None
-    table.to_csv(project.folder / "wine.csv", index=False)
-    experiments = {
-        "wine": CELLAR | {"target": "<b>a_b%$", "improved": ["auto", "cg"]},
-        "acid": CELLAR | {"target": "acidity", "task": "regression", "algorithms": ["cg"]},
-    }
-    project.configure(seeds=2, include=list(experiments), experiments=experiments)
-    project.run("--directory", "some where")
-    return project.folder / "some where"
-
-
-def test_own_data_gets_a_table_with_a_linear_baseline(own_data):
-    table = pd.read_csv(own_data / "reports/tiny/tables/wine.csv")
-    assert list(table["algorithm"]) == ["linear", "elm", "usa", "cg"]
-    assert table.set_index("algorithm").loc[["linear", "cg"], "test_mean"].min() > 0.85
-    runs = pd.read_csv(own_data / "reports/tiny/runs.csv").query("experiment == 'wine' and algorithm == 'cg'")
-    assert table["test_mean"].iloc[-1] == pytest.approx(sum(runs["test_score"]) / 2)
-    # The class gives the sign of a standard normal, which leaves a spread of about 0.6.
-    assert pd.read_csv(own_data / "reports/tiny/tables/acid.csv")["test_mean"].between(0.3, 0.9).all()
-
-
-def test_the_estimators_stay_apart_from_the_paper_s_methods(own_data):
-    table = pd.read_csv(own_data / "reports/tiny/tables/improved.csv")
-    assert list(table["algorithm"]) == ["linear", "elm", "usa", "cg", "estimator_auto", "estimator_cg"]
-    assert set(table["runs"]) == {2}
-
-
-def test_the_report_counts_the_gaps_keeps_text_as_text_and_needs_no_network(own_data):
-    page = (own_data / "reports/tiny/report.html").read_text(encoding="utf-8")
-    assert "no target: 1." in page
-    assert "=1+1 (2)" in page
-    assert "<script" not in page
-    assert "<b>a_b" not in page
-    assert not re.search(r'(src|href)="(?!data:|#)', page)
-    assert r"\textless{}b\textgreater{}a\_b\%\$" in (own_data / "reports/tiny/tables/wine.tex").read_text()
-
-
-def test_a_record_says_what_made_it_and_every_job_has_a_log(own_data):
-    record, start = (
-        json.loads((own_data / f"results/tiny/wine/{name}/4/seed1.json").read_text())
-        for name in ("cg", "elm")
-    )
-    assert (record["format"], record["seed"]) == (1, 1)
-    assert record["provenance"]["cpu"]
-    assert record["provenance"]["libraries"]["numpy"]
-    assert record["runs"][0]["history"]["loss"][0] == pytest.approx(start["runs"][0]["loss"], rel=1e-9)
-    for path in (own_data / "results").rglob("*.json"):
-        assert (own_data / "logs" / path.relative_to(own_data / "results")).with_suffix(".log").read_text()
-    assert "iteration 2 of 3" in (own_data / "logs/tiny/wine/cg/4/seed1.log").read_text()

@@ -1,22 +1,27 @@
 """A change reruns what it affects, and nothing else."""
 
+import os
+import re
 import shutil
+import time
 
 import pandas as pd
 import pytest
 
-from harness import CELLAR, Project, wine
+from harness import CELLAR, Project, unmarked, wine
 
-PENALTIES = "src/shallownets/pisigma/penalties.py"
-METHODS = "src/shallownets/slfn/methods.py"
+SOURCE = "src/shallownets"
+PENALTIES, METHODS = f"{SOURCE}/pisigma/penalties.py", f"{SOURCE}/slfn/methods.py"
 
 
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):
     project = Project.with_own_checkout(tmp_path_factory.mktemp("finished") / "my study")
-    project.configure(include=["pisigma", "sinc", "wine"], experiments={"wine": CELLAR})
+    project.configure(
+        include=["pisigma", "sinc", "wine"], experiments={"wine": CELLAR}, verify={"reference": "kept"}
+    )
     wine().to_csv(project.folder / "wine.csv", index=False)
-    project.run()
+    project.output = project.run("reference")
     return project
 
 
@@ -29,134 +34,187 @@ def training(files):
     return {file for file in files if file.startswith("results/")}
 
 
-def of(project, *parts):
-    chosen = {path for path in project.records() if any(f"/{part}/" in path for part in parts)}
+def jobs_of(project, *parts):
+    lists = {unmarked(path.relative_to(project.folder)) for path in project.folder.glob("results/**/*.runs")}
+    chosen = {path for path in lists if any(f"/{part}/" in path for part in parts)}
     assert chosen
     return chosen
 
 
-def test_nothing_reruns_after_a_touch_a_comment_a_docstring_or_lost_metadata(project):
-    for path in project.folder.glob("src/**/*.py"):
+def test_the_console_is_brief_and_ends_with_the_verdicts_and_the_report(finished):
+    *progress, tally, report = finished.output.splitlines()
+    assert len(progress) < 15
+    assert tally.startswith("The papers' claims: ")
+    assert report.endswith("my study/reports/tiny/report.html")
+
+
+def test_the_report_opens_with_a_summary_and_its_contents_lead_somewhere(finished):
+    page = finished.text("report.html")
+    for finding in finished.table("claims")["finding"]:
+        assert finding in page
+    for anchor in ("verdicts", "paper-a-pi-sigma-networks", "provenance"):
+        assert page.index(f'href="#{anchor}"') < page.index(f'id="{anchor}"')
+    assert 'href="https://doi.org/10.12677/AAM.2022.113139"' in page
+    assert "would be" not in page
+
+
+def test_nothing_reruns_after_a_touch_a_comment_a_message_a_timeout_or_lost_metadata(project):
+    for path in [*project.folder.glob("src/**/*.py"), project.folder / "wine.csv"]:
         path.touch()
     project.edit(PENALTIES, '"""', '"""Reworded. ')
     project.edit(METHODS, "\nMETHODS", "\n# A remark.\nMETHODS")
-    assert project.pending() == set()
+    project.edit(METHODS, "usa needs a step", "USA wants a step")
+    project.edit(f"{SOURCE}/datasets/download.py", "STALL_SECONDS = 15", "STALL_SECONDS = 20")
     shutil.rmtree(project.folder / ".snakemake")
     assert project.pending() == set()
 
 
-@pytest.mark.parametrize("forget", [False, True], ids=["with metadata", "without metadata"])
-def test_the_pisigma_solver_reruns_pisigma_alone(project, forget):
-    project.edit("src/shallownets/pisigma/online.py", "\ndef ", "\nEDITED = 1\n\n\ndef ")
-    if forget:
-        shutil.rmtree(project.folder / ".snakemake")
+def test_the_pisigma_solver_reruns_pisigma_alone_and_a_dry_run_says_why(project):
+    project.edit(f"{SOURCE}/pisigma/online.py", "_MOST_UNROLLED_WEIGHTS = 16", "_MOST_UNROLLED_WEIGHTS = 17")
     pending = project.pending()
-    assert training(pending) == of(project, "pisigma")
+    assert training(pending) == jobs_of(project, "pisigma")
     assert {"reports/tiny/figures/fig2.png", "reports/tiny/report.html"} <= pending
     assert "reports/tiny/tables/table1.csv" not in pending
+    assert "The code in shallownets/pisigma/online.py changed" in project.run("--dry-run", "--quiet=rules")
 
 
-def test_a_penalty_formula_changes_that_penalty_s_scores_and_fails_verify(project):
-    project.configure(verify={"reference": "kept"})
-    project.run("reference")
-    before = project.scores()
+def test_a_penalty_reruns_alone_fails_verify_and_is_found_again_on_going_back(project):
+    before = project.records()
     project.edit(PENALTIES, "return t * t, 2 * t", "return t * t, 4 * t")
-    assert training(project.pending()) == of(project, "pisigma")
     output = project.run("verify", succeeds=False)
-    assert {path for path, scores in project.scores().items() if scores != before[path]} == of(project, "l2")
+    assert {unmarked(path) for path in project.written_since(before)} == {
+        unmarked(p) for p in before if "/l2/" in p
+    }
     differences = [line for line in output.splitlines() if line.startswith("DIFFERS")]
     assert differences
     assert all("l2" in line for line in differences)
-
-
-def test_the_slfn_solver_reruns_no_pisigma_job(project):
-    project.edit(METHODS, "\ndef ", "\nEDITED = 1\n\n\ndef ")
-    pending = project.pending()
-    assert training(pending) == of(project, "sinc", "wine") - of(project, "linear")
-    assert "reports/tiny/figures/fig2.png" not in pending
+    after = project.records()
+    project.edit(PENALTIES, "return t * t, 4 * t", "return t * t, 2 * t")
+    assert "verify passed" in project.run("verify")
+    assert project.records() == after
 
 
 @pytest.mark.parametrize(
-    ("file", "old", "new", "remade"),
+    ("old", "new", "methods"),
     [
-        ("src/shallownets/study/figures/paper_a.py", '"Epoch"', '"Pass"', "reports/tiny/figures/fig5.png"),
-        ("src/shallownets/study/names.py", '"No penalty"', '"Unpenalised"', "reports/tiny/tables/table1.md"),
-        ("reports/report.py", "# Two papers", "# 2 papers", "reports/tiny/report.html"),
-        ("src/shallownets/study/report/findings.py", "Of the", "Among the", "reports/tiny/report.html"),
+        ("float(step) * objective", "0.5 * float(step) * objective", ["usa"]),
+        ("point.loss / 4", "point.loss / 5", ["cg"]),
     ],
 )
-def test_presentation_code_trains_nothing(project, file, old, new, remade):
-    project.edit(file, old, new)
-    shutil.rmtree(project.folder / ".snakemake")
+def test_a_method_reruns_alone(project, old, new, methods):
+    project.edit(METHODS, old, new)
     pending = project.pending()
-    assert remade in pending
+    assert training(pending) == jobs_of(project, *methods)
+    assert "reports/tiny/figures/fig2.png" not in pending
+
+
+def test_presentation_trains_nothing(project):
+    project.edit(f"{SOURCE}/experiments/paper_a/exhibits.py", '"Epoch"', '"Pass"')
+    project.edit(f"{SOURCE}/datasets/catalog.py", '"SinC"', '"Cardinal sine"')
+    project.edit(
+        f"{SOURCE}/runs/metrics.py", "METRICS = {", 'METRICS = {"one": Metric(len, True, "regression"),'
+    )
+    project.configure(experiments={"wine": {"label": "Cellar", "metrics": ["accuracy", "f1"]}})
+    pending = project.pending()
+    assert {
+        f"reports/tiny/{name}" for name in ("figures/fig5.png", "tables/table1.md", "tables/wine.md")
+    } <= pending
+    assert "reports/tiny/figures/fig2.png" not in pending
     assert not training(pending)
+
+
+def test_the_report_s_prose_remakes_the_report_alone(project):
+    project.edit(f"{SOURCE}/reporting/report.md.jinja", "Of the", "Among the")
+    made = {path.rpartition("/")[2] for path in project.pending() if ".receipts" not in path}
+    assert made == {"report.md", "report.html", "report.ipynb"}
+
+
+def test_a_message_of_the_reader_or_lost_prepared_data_trains_nothing(project):
+    before = project.records()
+    shutil.rmtree(project.folder / "data")
+    project.edit(f"{SOURCE}/errors.py", "Did you mean", "Perhaps you meant")
+    project.edit(f"{SOURCE}/experiments/supervised/tables.py", '"Seconds"', '"Time"')
+    project.run("reports/tiny/tables/wine.md")
+    assert "| Time |" in project.text("tables/wine.md")
+    assert project.records() == before
 
 
 def test_a_setting_reruns_its_experiment_and_looking_at_it_costs_nothing(project):
     project.configure(experiments={"sinc": {"samples": 201}})
-    assert training(project.pending()) == of(project, "sinc")
+    assert training(project.pending()) == jobs_of(project, "sinc")
+    assert "`samples` changed from 200 to 201" in project.run("--dry-run", "--quiet=rules")
     project.configure(experiments={"sinc": {"samples": 200}})
     assert project.pending() == set()
 
 
-def test_more_seeds_run_only_the_new_ones(project):
-    expected = {
-        path.replace("seed0", f"seed{seed}")
-        for path in project.records()
-        if "seed0" in path
-        for seed in (3, 4)
+def test_more_seeds_and_sizes_train_only_the_new_runs_and_fewer_remake_the_table(project):
+    before, target = project.records(), "reports/tiny/tables/wine.csv"
+    project.configure(seeds=4, experiments={"wine": {"n_hidden": [4, 5]}}).run(target)
+    written = project.written_since(before)
+    assert written == {
+        path for path in project.records() if "/wine/" in path and ("seed3" in path or "/5/" in path)
     }
-    assert training(project.configure(seeds=5).pending()) == expected
-
-
-def test_fewer_seeds_remake_a_table_even_without_metadata(project):
+    assert len(written) == 4 + 3 * 4
     before = project.records()
     shutil.rmtree(project.folder / ".snakemake")
-    project.configure(seeds=2).run("reports/tiny/tables/table1.csv")
-    assert set(pd.read_csv(project.reports / "tables/table1.csv")["runs"]) == {2}
+    project.configure(seeds=2).run(target)
+    assert set(project.table("tables/wine")["runs"]) == {2}
     assert project.records() == before
 
+    output = project.run("tidy")
+    removed = before.keys() - project.records().keys()
+    assert removed == {path for path in before if re.search("seed[23]", path) and "/claims/" not in path}
+    assert all(path in output for path in removed)
 
-def test_a_csv_s_content_reruns_its_experiment(project):
+
+def test_outputs_dated_ahead_of_the_clock_hide_no_change(project):
+    table, ahead = project.text("tables/wine.csv"), time.time() + 3600
+    for path in project.folder.rglob("*"):
+        if "src" not in path.parts:
+            os.utime(path, (ahead, ahead))
     wine(rows=81).to_csv(project.folder / "wine.csv", index=False)
-    assert training(project.pending()) == of(project, "wine")
+    assert training(project.pending()) == jobs_of(project, "wine")
+    project.run("reports/tiny/tables/wine.csv")
+    assert project.text("tables/wine.csv") != table
 
 
-def test_a_damaged_or_deleted_record_is_made_again_alone(project):
+def test_damage_is_repaired_alone_under_any_profile(project):
+    (project.folder / "profiles/default/config.yaml").write_text("keep-going: true\n")
     scores, before = project.scores(), project.records()
-    cut, altered, deleted = (
-        project.folder / f"results/tiny/sinc/{name}.json"
-        for name in ("cg/6/seed0", "step_search/protocol", "elm/6/seed1")
-    )
+    names = "cg/6/seed0", "usa/step_search/seed1000000", "elm/6/seed1"
+    cut, altered, deleted = (project.record(f"sinc/{name}") for name in names)
     cut.write_bytes(cut.read_bytes()[:100])
-    altered.write_text(altered.read_text().replace('"loss": ', '"loss": 1', 1))
+    altered.write_text(altered.read_text().replace('"loss":', '"loss":1', 1))
     deleted.unlink()
-    project.run("table1", "reports/tiny/step_search_runs.csv")
+    latex = project.text("tables/wine.tex")
+    (project.reports / "tables/wine.tex").write_text("")
+    assert "wine.tex" in project.run("--dry-run", "--quiet=rules")
+    assert not project.text("tables/wine.tex")
+    project.run("table1", "reports/tiny/tables/wine.tex")
     assert project.scores() == scores
-    assert {project.folder / path for path, time in project.records().items() if time != before[path]} == {
-        cut,
-        altered,
-        deleted,
-    }
+    assert {project.folder / path for path in project.written_since(before)} == {cut, altered, deleted}
+    assert project.text("tables/wine.tex") == latex
 
 
-def test_verify_passes_and_then_names_an_edited_value(project):
-    project.configure(verify={"reference": "kept"}).run("reference")
+def test_a_removed_experiment_s_tables_are_moved_aside_and_a_user_s_files_are_not(project):
+    (project.reports / "tables/notes.txt").write_text("mine")
+    project.configure(include=["pisigma", "sinc"]).run("table1")
+    assert {path.stem for path in project.reports.glob("tables/*")} == {"pisigma", "table1", "notes"}
+    assert (project.reports / ".outdated/tables/wine.csv").exists()
+
+
+def test_the_saved_config_is_the_same_study(project):
+    shutil.copy(project.reports / "config.yaml", project.folder / "study.yaml")
+    assert project.pending() == set()
+
+
+def test_verify_covers_a_user_s_experiment_names_an_edited_value_and_needs_something_to_compare(project):
     output = project.run("verify")
-    assert "Agrees: tables/table1.csv" in output
-    assert "Not compared: timings" in output
+    for line in ("Agrees: tables/table1.csv", "Agrees: tables/wine.csv", "Not compared: timings"):
+        assert line in output
     table = pd.read_csv(project.folder / "kept/tables/table1.csv")
     table.loc[table["algorithm"] == "usa", "test_mean"] *= 1.001  # far inside the tolerance between machines
     table.to_csv(project.folder / "kept/tables/table1.csv", index=False)
     assert "test_mean of ('SinC', 'usa', '6')" in project.run("verify", succeeds=False)
-
-
-def test_preparing_the_same_data_again_trains_nothing_and_hides_nothing_stale(project):
-    shutil.rmtree(project.folder / "data")
-    before = project.records()
-    project.edit("src/shallownets/study/tables.py", '"Seconds"', '"Time"')
-    project.run("reports/tiny/tables/wine.md")
-    assert "| Time |" in (project.reports / "tables/wine.md").read_text(encoding="utf-8")
-    assert project.records() == before
-    assert not training(project.pending())
+    project.configure(seeds=2, include=["wine"])
+    assert "nothing could be compared" in project.run("verify", succeeds=False)

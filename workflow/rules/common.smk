@@ -1,96 +1,90 @@
 # The study that the config describes, and how a rule looks up its job there.
+#
+# Each job has a fingerprint of its settings, its code and its inputs. The fingerprint is in the path of its
+# receipt, a small output that lists what the job made. So any change is a missing file, which Snakemake makes.
 
 
 import json
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from shallownets.errors import InputError
-from shallownets.study import paths
-from shallownets.study.config import resolve
-from shallownets.study.dag import Dag, launch_folder
+from shallownets.study import console
+from shallownets.study.config import kinds, resolve
+from shallownets.study.invocation import Invocation
+from shallownets.study.study import Study
 
+invocation = Invocation.read()
 try:
-    study = Dag(
-        resolve(config, Path(workflow.basedir, "workflow/schemas/config.schema.yaml")),
-        launch_folder(moved=workflow.overwrite_workdir is not None),
-    )
-    if workflow.is_main_process:
+    study = Study(resolve(config), invocation.origin)
+    if invocation.is_main:
         study.check_memory()
-        study.write_plans()
-except InputError as error:
+except (InputError, OSError) as error:
     sys.exit(f"Config error: {error}")
-except OSError as error:
-    sys.exit(f"Error: {error}. Put that right and run again; finished work is kept.")
 
-STEP = "{params.python:q} -m shallownets.steps {input.plan:q} 2> {log:q}"
-ENVIRONMENT = "../envs/tools.yaml"
+STEP = "printf %s {params.task:q} | {params.python:q} -m shallownets.jobs {output.receipt:q} 2> {log:q}"
 
 
 wildcard_constraints:
-    name=study.config["name"],
-    experiment="(?!pisigma/)[^/]+",
-    penalty="(?!sensitivity/|pruning/)[^/]+",
-    algorithm="(?!improved/)[^/]+",
-    dataset="(?!mnist/)[^/]+",
-    listing="|".join(paths.LISTINGS),
-    n_hidden=r"\d+",
+    name=study.config.name,
+    experiment="[^/]+",
+    method="[^/]+",
+    dataset="[^/]+",
     seed=r"\d+",
+    fingerprint="[0-9a-f]{16}",
 
 
-def explained(files):
+def explained(function, *arguments):
     """Snakemake would put a traceback around an input function's error."""
-
-    def call(wildcards):
-        try:
-            return files(wildcards)
-        except InputError as error:
-            sys.exit(f"Error: {error}")
-
-    return call
+    try:
+        return function(*arguments)
+    except InputError as error:
+        sys.exit(f"Error: {error}")
 
 
-def target(*names):
-    return explained(lambda wildcards: study.files(*names))
+def job_of(wildcards):
+    return explained(study.job, wildcards.fingerprint)
 
 
-def needs(pattern):
-    def files(wildcards):
-        job = study.job(pattern, wildcards)
-        return {"plan": str(job.plan_file), "upstream": job.upstream}
-
-    return unpack(explained(files))
+def target(name):
+    return lambda wildcards: explained(study.files, name)
 
 
-def log_of(pattern):
-    return str(Path("logs", *Path(pattern).with_suffix(".log").parts[1:]))
+def files_of(jobs):
+    return [path for job in jobs for path in (job.receipt, *job.outputs)]
 
 
-def memory(pattern):
-    return lambda wildcards, attempt: study.job(pattern, wildcards).cost.mem_mb(attempt)
+def made_by(*rule_names):
+    """The outputs of these rules that the job reads."""
+    return lambda wildcards: files_of(job for job in job_of(wildcards).needs if job.rule in rule_names)
 
 
-def minutes(pattern):
-    return lambda wildcards, attempt: study.job(pattern, wildcards).cost.minutes(attempt)
+def batch_of_experiment(wildcards):
+    """A cluster gets short jobs in batches, which never mix experiments."""
+    job = job_of(wildcards)
+    return job.experiment if job.cost.is_short else None
 
 
-def caption_of(pattern):
-    return lambda wildcards: study.job(pattern, wildcards).settings["caption"]
+def for_snakemake_report(job):
+    """The job's outputs, with the first one captioned for `snakemake --report`."""
+    first, *others = job.outputs
+    exhibit = study.exhibits.get(job)
+    if exhibit and exhibit.caption:
+        category, name = f"{exhibit.form.capitalize()}s", exhibit.name
+    elif Path(first).name in ("claims.csv", "hypotheses.csv"):
+        category, name = "Claims", Path(first).stem
+    else:
+        return job.outputs
+    return [report(first, caption="../report/caption.rst", category=category, labels={"name": name}), *others]
 
 
-def group_if_short(pattern):
-    return lambda wildcards: "short" if study.job(pattern, wildcards).cost.is_short else None
+def output_root():
+    """Where results/ and reports/ lie, which a `module`'s prefix can move."""
+    with suppress(AttributeError, WorkflowError):
+        return Path(rules.describe_study.output.receipt.removesuffix(study.outputs["describe_study"].receipt))
+    return Path()
 
 
-onstart:
-    # Snakemake's limit on submissions leaves a timer running for every finished job, and after a few hundred
-    # these take a whole core from the jobs. No option turns it off, and a local run has nothing to limit.
-    if workflow.local_exec:
-        workflow.scheduler.job_rate_limiter = None
-    for problem in paths.PLANS.glob("*.problem"):
-        problem.unlink()
-
-
-onerror:
-    for problem in sorted({path.read_text(encoding="utf-8") for path in paths.PLANS.glob("*.problem")}):
-        logger.error(f"\nError: {problem}\n")
+def config_as_given(wildcards):
+    return json.dumps(config, default=str)

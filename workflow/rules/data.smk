@@ -1,63 +1,41 @@
 # Each data set is prepared once, into files that jobs memory-map.
 
 
-rule prepare_mnist:
-    """Runs where Snakemake does, since a cluster's nodes often have no internet."""
-    input:
-        needs(paths.MNIST[0]),
+from shallownets.datasets.prepared import FILES, SUMMARY
+
+PREPARED_DATA = made_by("prepare_mnist", "prepare_bundled", "prepare_csv")
+
+
+# It runs where Snakemake does, since a cluster's nodes often have no internet.
+use rule step as prepare_mnist with:
     output:
-        paths.MNIST,
+        [f"data/prepared/mnist/{{fingerprint}}/{file}" for file in FILES],
+        receipt="data/prepared/mnist/{fingerprint}/receipt.data",
     log:
-        log_of(paths.MNIST[0]),
-    priority: 2
+        "logs/data/mnist.{fingerprint}.log",
+    priority: 3
     localrule: True
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=memory(paths.MNIST[0]),
-        runtime=minutes(paths.MNIST[0]),
-    params:
-        python=sys.executable,
-    shell:
-        STEP
 
 
-rule prepare_bundled:
-    """A data set that comes with a library."""
-    input:
-        needs(paths.BUNDLED[0]),
+use rule step as prepare_bundled with:
     output:
-        paths.BUNDLED,
+        [f"data/prepared/{{dataset}}/{{fingerprint}}/{file}" for file in FILES],
+        receipt="data/prepared/{dataset}/{fingerprint}/receipt.data",
     log:
-        log_of(paths.BUNDLED[0]),
-    priority: 2
+        "logs/data/{dataset}.{fingerprint}.log",
+    wildcard_constraints:
+        dataset="(?!mnist/)[^/]+",
+    priority: 3
     localrule: True
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=memory(paths.BUNDLED[0]),
-        runtime=minutes(paths.BUNDLED[0]),
-    params:
-        python=sys.executable,
-    shell:
-        STEP
 
 
-rule prepare_csv:
-    """A user's table."""
+use rule step as prepare_csv with:
     input:
-        needs(paths.CSV[0]),
+        # The fingerprint has the files' contents, so their dates do not count.
+        lambda wildcards: ancient(list(job_of(wildcards).locations.values())),
     output:
-        paths.CSV,
+        [f"data/prepared/csv/{{name}}/{{experiment}}/{{fingerprint}}/{file}" for file in (*FILES, SUMMARY)],
+        receipt="data/prepared/csv/{name}/{experiment}/{fingerprint}/receipt.data",
     log:
-        log_of(paths.CSV[0]),
-    priority: 2
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=memory(paths.CSV[0]),
-        runtime=minutes(paths.CSV[0]),
-    params:
-        python=sys.executable,
-    shell:
-        STEP
+        "logs/{name}/{experiment}/prepare.{fingerprint}.log",
+    priority: 3

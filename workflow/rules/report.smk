@@ -1,52 +1,26 @@
-# The report, and the committed reference results.
+# From lists of runs to tables, figures, verdicts and the report. Nothing here trains.
+#
+# These outputs have fixed paths, so each has a rule of its own, named like `table_table1`, `figure_fig2`,
+# `listing_runs`, `judge_claims`, `describe_study`, `write_report` and `render_report`.
 
 
-rule render_report:
-    """Execute the notebook and render it to one HTML file."""
-    input:
-        needs(paths.REPORT[0]),
-    output:
-        paths.REPORT,
-    log:
-        log_of(paths.REPORT[0]),
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=memory(paths.REPORT[0]),
-        runtime=minutes(paths.REPORT[0]),
-    params:
-        python=sys.executable,
-    shell:
-        STEP
+for output_job in study.outputs.values():
 
-
-rule verify:
-    """Compare this run with the reference results, and fail naming what differs."""
-    input:
-        target(*paths.VERIFIED),
-    log:
-        f"logs/{study.config['name']}/verify.log",
-    localrule: True
-    conda:
-        ENVIRONMENT
-    params:
-        python=sys.executable,
-        arguments=[study.folder, study.reference, json.dumps(study.config["verify"])],
-    shell:
-        "{params.python:q} -m shallownets.study.verify {params.arguments:q} 2>&1 | tee {log:q}"
-
-
-rule reference:
-    """Replace the reference results with this run's."""
-    input:
-        target(),
-    log:
-        f"logs/{study.config['name']}/reference.log",
-    localrule: True
-    conda:
-        ENVIRONMENT
-    params:
-        python=sys.executable,
-        arguments=[study.folder, study.reference],
-    shell:
-        "{params.python:q} -m shallownets.study.reference {params.arguments:q} 2>&1 | tee {log:q}"
+    rule:
+        name:
+            output_job.rule
+        input:
+            files_of(output_job.needs),
+        output:
+            for_snakemake_report(output_job),
+            receipt=output_job.receipt,
+        log:
+            f"logs/{study.config.name}/{output_job.rule}.log",
+        # Each takes seconds, which is less than a queue would.
+        localrule: True
+        params:
+            python=sys.executable,
+            task=lambda wildcards, job=output_job: job.task.model_dump_json(),
+            caption=lambda wildcards, job=output_job: getattr(job.settings, "caption", "") or "The verdicts.",
+        shell:
+            STEP

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
     import numpy as np
@@ -13,7 +13,7 @@ Arrays = tuple["np.ndarray", "np.ndarray"]
 @dataclass(frozen=True)
 class Dataset:
     label: str  # shown wherever its results are
-    task: str
+    task: Literal["classification", "regression"]
     shape: tuple[int, int]  # rows and features, for estimates of time and memory
     load: Callable[[], Arrays] | None = None  # None where it is generated or downloaded
     rescale: bool = True  # map each feature to [−1, 1]

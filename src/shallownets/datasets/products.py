@@ -1,8 +1,12 @@
 """Problems for Pi-Sigma networks. None has a bias column."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from shallownets.datasets.split import Split
+from shallownets.datasets.synthetic import g_samples
 
 
 def planted_product(
@@ -42,3 +46,16 @@ def gabor(rng: np.random.Generator, rows: int = 300) -> Split:
     X = np.vstack([rng.uniform(-0.5, 0.5, (rows, 2)), np.stack(np.meshgrid(side, side), -1).reshape(-1, 2)])
     y = np.exp(-2 * (X**2).sum(axis=1)) * np.cos(2 * np.pi * X.sum(axis=1)) * 2 / np.pi
     return Split(X[:rows], y[:rows], X[rows:], y[rows:])
+
+
+def g_without_bias(rng: np.random.Generator) -> Split:
+    split = g_samples(101, (-2, 2), "square")
+    return split._replace(X_train=split.X_train[:, :-1], X_test=split.X_test[:, :-1])
+
+
+PROBLEMS: dict[str, Callable[[np.random.Generator], Split]] = {
+    "g": g_without_bias,
+    "planted": partial(planted_product, factors=3, features=5, rows=300),
+    "parity": partial(parity, bits=4),
+    "gabor": gabor,
+}

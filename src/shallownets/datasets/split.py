@@ -1,8 +1,10 @@
-"""Training and test rows, and the preprocessing that is learnt from the training rows alone."""
+"""Ways to divide rows into training and test rows."""
 
 from typing import NamedTuple
 
 import numpy as np
+
+from shallownets.errors import InputError
 
 
 class Split(NamedTuple):
@@ -12,29 +14,59 @@ class Split(NamedTuple):
     y_test: np.ndarray
 
 
-def random_split(
-    X: np.ndarray, y: np.ndarray, rng: np.random.Generator, test_share: float, stratify: bool
-) -> Split:
-    """Hold out `test_share` of the rows, or of each class. Every class keeps a training row."""
+class Division(NamedTuple):
+    """Row numbers. A slice spares a copy of data that is mapped from disk."""
+
+    train: np.ndarray | slice
+    test: np.ndarray | slice
+
+
+def _from_mask(is_test: np.ndarray) -> Division:
+    return Division(np.flatnonzero(~is_test), np.flatnonzero(is_test))
+
+
+def _held_out(count: int, share: float) -> int:
+    return min(max(round(share * count), 1), count - 1)
+
+
+def at_random(y: np.ndarray, rng: np.random.Generator, share: float, stratify: bool) -> Division:
+    """Hold out `share` of the rows, or of each class. Every class keeps a training row."""
     order = rng.permutation(len(y))
     groups = [order[y[order] == label] for label in np.unique(y)] if stratify else [order]
     is_test = np.zeros(len(y), dtype=bool)
     for rows in groups:
-        is_test[rows[: min(max(round(test_share * len(rows)), 1), len(rows) - 1)]] = True
-    return Split(X[~is_test], y[~is_test], X[is_test], y[is_test])
+        is_test[rows[: _held_out(len(rows), share)]] = True
+    return _from_mask(is_test)
 
 
-def impute_and_scale(split: Split) -> Split:
-    """Fill gaps with the training median, and map the training range to [−1, 1]."""
-    train, test = split.X_train.copy(), split.X_test.copy()
-    for column in np.flatnonzero(np.isnan(train).any(axis=0) | np.isnan(test).any(axis=0)):
-        known = train[~np.isnan(train[:, column]), column]
-        for X in (train, test):
-            X[np.isnan(X[:, column]), column] = np.median(known) if len(known) else 0.0
-    low, high = train.min(axis=0), train.max(axis=0)
-    # A column that is constant in training says nothing, whatever the test rows hold.
-    factor = np.divide(2, high - low, out=np.zeros_like(low), where=high > low)
-    for X in (train, test):
-        X -= (low + high) / 2
-        X *= factor
-    return split._replace(X_train=train, X_test=test)
+def _levels(values: np.ndarray, key: str, least: int = 2) -> np.ndarray:
+    if len(levels := np.unique(values)) < least:
+        raise InputError(f"The column under `{key}` has too few different values to split the rows by it.")
+    return levels
+
+
+def by_group(groups: np.ndarray, rng: np.random.Generator, share: float) -> Division:
+    """Hold out `share` of the groups, each whole."""
+    levels = rng.permutation(_levels(groups, "groups"))
+    return _from_mask(np.isin(groups, levels[: _held_out(len(levels), share)]))
+
+
+def by_order(order: np.ndarray, share: float) -> Division:
+    """Hold out the last `share` of the rows. Rows that tie stay together."""
+    first = np.sort(order)[-_held_out(len(order), share)]
+    return _from_mask(order >= max(first, _levels(order, "order_by")[1]))
+
+
+def in_folds(
+    y: np.ndarray, groups: np.ndarray | None, rng: np.random.Generator, folds: int, stratify: bool
+) -> list[Division]:
+    from sklearn import model_selection
+
+    if groups is not None:
+        _levels(groups, "groups", folds)
+    name = "Stratified" * stratify + "Group" * (groups is not None) + "KFold"
+    splitter = getattr(model_selection, name)(folds, shuffle=True, random_state=int(rng.integers(2**32)))
+    try:
+        return [Division(*rows) for rows in splitter.split(y, y, groups)]
+    except ValueError as error:
+        raise InputError(f"The rows are too few for {folds} `folds`: {error}") from None

@@ -1,1 +1,1 @@
-"""The study: its config, jobs, run records, statistics, claims, tables and figures."""
+"""A whole study: its config, its jobs, and the steps that span all its experiments."""

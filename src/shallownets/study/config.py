@@ -1,100 +1,127 @@
 """From what the user wrote to a complete, checked config."""
 
-from collections.abc import Collection
-from pathlib import Path
-from typing import Any
+import pkgutil
+from collections.abc import Mapping
+from functools import cache
+from importlib import import_module
+from typing import Annotated, Any
 
 import yaml
+from pydantic import Field, create_model
 
-from shallownets.datasets.catalog import DATASETS
+from shallownets import experiments
 from shallownets.errors import InputError, nearest
-from shallownets.sources import registered_names
-from shallownets.study import paths
-from shallownets.study.schema import coerce, validate
-
-Config = dict[str, Any]
-
-PAPER_EXPERIMENTS = ("pisigma", "sinc", "diabetes", "mnist", "digits")
-CSV_KEYS = ("target", "task", "decimal", "drop", "categorical", "missing", "zero_is_missing")
+from shallownets.experiments.kind import Experiment, Hypothesis, Kind
+from shallownets.experiments.methods import Method
+from shallownets.stats.rules import Rules
+from shallownets.study.files import DEFAULTS
+from shallownets.typed import Count, Name, NonNegative, Positive, Settings, check_names, explained
 
 
-def _check_names(key: str, given: Any, known: Collection[str]) -> None:
-    for name in [given] if isinstance(given, str) else given:
-        if name not in known:
-            raise InputError(f"`{key}` cannot be {name!r}. {nearest(name, known)}")
+class Tolerances(Settings, frozen=True):
+    reference: str | None
+    pisigma_relative: NonNegative
+    rmse_relative: NonNegative
+    accuracy_absolute: NonNegative
 
 
-def _resolve_pisigma(settings: Config) -> Config:
-    settings = {**settings, "sensitivity": settings["sensitivity"] or {}}
-    for key, module, registry in [
-        ("penalties", "pisigma.penalties", "PENALTIES"),
-        ("controls", "pisigma.penalties", "PENALTIES"),
-        ("activation", "pisigma.activations", "ACTIVATIONS"),
-        ("encoding", "datasets.synthetic", "ENCODINGS"),
-        ("pruning", "steps.trace_pruning", "PROBLEMS"),
-    ]:
-        known = registered_names(f"shallownets.{module}", registry)
-        _check_names(f"experiments.pisigma.{key}", settings[key], known)
-        _check_names(f"experiments.pisigma.sensitivity.{key}", settings["sensitivity"].get(key, []), known)
-    return settings
+class Config(Settings, frozen=True):
+    """The defaults are in config/config.yaml."""
+
+    name: Name
+    seeds: Annotated[Count, Field(le=1000)]
+    include: Annotated[tuple[str, ...], Field(min_length=1)]
+    mnist_dir: str | None
+    mnist_urls: tuple[str, ...]
+    memory_limit_gb: Positive | None
+    methods: dict[Name, Method]
+    defaults: dict[str, Any]
+    experiments: dict[Name, Any]  # once resolved, the included ones, each as its kind's model
+    hypotheses: tuple[Hypothesis, ...]
+    claims: Rules
+    verify: Tolerances
+
+    def portable(self) -> dict[str, Any]:
+        """The settings that decide the results. Given back as a config, they are the same study."""
+        kept = {"name", "seeds", "include", "experiments", "methods", "hypotheses", "claims"}
+        return self.model_dump(mode="json", include=kept)
 
 
-def _resolve_source(name: str, settings: Config) -> Config:
-    """What the experiment's data is: a user's CSV, or an entry of the catalog."""
-    if settings["csv"] is None:
-        _check_names(f"experiments.{name}.dataset", settings["dataset"], DATASETS)
-        dataset = DATASETS[settings["dataset"]]
-        return {"task": dataset.task, "label": dataset.label, "substitute": dataset.substitute}
-    task = settings["task"] or (DATASETS[name].task if name in PAPER_EXPERIMENTS else None)
-    if settings["target"] is None:
-        raise InputError(f"`experiments.{name}` needs `target`: the name of the column to predict.")
-    if task is None:
-        raise InputError(f"`experiments.{name}` needs `task`: classification or regression.")
-    label = f"{name} (your CSV)" if name in PAPER_EXPERIMENTS else name
-    return {"dataset": None, "task": task, "label": label, "substitute": False}
-
-
-def _resolve_slfn(name: str, settings: Config) -> Config:
-    settings = {**settings, **_resolve_source(name, settings)}
-    methods = registered_names("shallownets.slfn.methods", "METHODS")
-    _check_names(f"experiments.{name}.algorithms", settings["algorithms"], methods)
-    _check_names(f"experiments.{name}.controls", settings["controls"], methods)
-    solvers = ["auto", *registered_names("shallownets.fitting.solvers", "SOLVERS")]
-    _check_names(f"experiments.{name}.improved", settings["improved"], solvers)
-
-    settings["sensitivity"] = varied = dict(settings["sensitivity"] or {})
-    if settings["dataset"] == "sinc":
-        settings = {"samples": 5000, "noise": 0.0, **settings}
-    elif "samples" in settings or "noise" in settings or "noise" in varied:
-        raise InputError(f"`experiments.{name}`: only generated SinC data takes `samples` and `noise`.")
-    if name == "sinc":  # table 1 and claim B2 also need the paper's own pseudo-inverse
-        varied["ridge"] = sorted({0.0, *varied.get("ridge", [])})
-    return settings
-
-
-def resolve(given: Config, schema_file: str | Path) -> Config:
-    """The config with its defaults filled in, and with only the included experiments left."""
-    schema = yaml.safe_load(Path(schema_file).read_bytes())
-    config = coerce(given, schema)
-    validate(config, schema)
-    if config["name"].casefold() == "reference":
-        raise InputError("`name` cannot be 'reference': that folder holds the committed results.")
-    for name, settings in config["experiments"].items():
-        if name not in PAPER_EXPERIMENTS and not (settings.get("csv") or settings.get("dataset")):
-            raise InputError(
-                f"`experiments.{name}` is not one of the papers' experiments. "
-                f"{nearest(name, PAPER_EXPERIMENTS)} An experiment of your own needs `csv`, `target` and "
-                "`task`."
-            )
-        if name != "pisigma" and name.casefold() in paths.RESERVED_NAMES:
-            raise InputError(f"`experiments.{name}`: a figure or table has that name. Choose another.")
-    _check_names("include", config["include"], config["experiments"])
-
-    defaults, experiments = config.pop("defaults"), config["experiments"]
-    config["experiments"] = {
-        name: _resolve_pisigma(experiments[name])
-        if name == "pisigma"
-        else _resolve_slfn(name, {**defaults, **experiments[name]})
-        for name in config["include"]
+@cache
+def kinds() -> dict[str, Kind]:
+    """By the name of the folder under experiments/ that offers each."""
+    folders = [module.name for module in pkgutil.iter_modules(experiments.__path__) if module.ispkg]
+    offered = {
+        name: getattr(import_module(f"{experiments.__name__}.{name}.settings"), "KIND", None)
+        for name in folders
     }
-    return config
+    return dict(
+        sorted(((name, kind) for name, kind in offered.items() if kind), key=lambda each: each[1].order)
+    )
+
+
+def kind_of(experiment: str | None) -> Kind:
+    """Any name that no paper has, or none, is a user's own experiment."""
+    named = [kind for kind in kinds().values() if experiment in kind.names]
+    return (named or [kind for kind in kinds().values() if kind.model and not kind.names])[0]
+
+
+def _model_of(experiment: str | None) -> type[Experiment]:
+    model = kind_of(experiment).model
+    assert model, "a kind that has experiments has their model"
+    return model
+
+
+def merged(base: Mapping[str, Any], changes: Mapping[Any, Any]) -> dict[str, Any]:
+    """Mappings merge, and anything else replaces."""
+    result = dict(base)
+    for key, value in changes.items():
+        old = result.get(str(key))
+        result[str(key)] = (
+            merged(old, value) if isinstance(value, Mapping) and isinstance(old, dict) else value
+        )
+    return result
+
+
+def _experiment(name: str, given: Any, defaults: dict[str, Any]) -> Experiment:
+    if not isinstance(given, dict):
+        raise InputError(f"`experiments.{name}` must be a mapping of keys to values, not {given!r}.")
+    # A config saved in format 1 also has this, which follows from the data set.
+    given = {key: value for key, value in given.items() if key != "substitute"}
+    settings = _model_of(name).with_defaults(given, defaults)
+    if not kind_of(name).names and not (settings.get("csv") or settings.get("dataset")):
+        papers = [name for kind in kinds().values() for name in kind.names]
+        raise InputError(
+            f"`experiments.{name}` is not one of the papers' experiments. {nearest(name, papers)} "
+            "An experiment of your own needs `csv`, `target` and `task`."
+        )
+    with explained("experiments", name):
+        return _model_of(name).model_validate(settings)
+
+
+def resolve(given: Mapping[str, Any]) -> Config:
+    """The config over its defaults, with only the included experiments left."""
+    with explained():
+        config = Config.model_validate(merged(yaml.safe_load(DEFAULTS.read_bytes()), given))
+    if config.name.casefold() == "reference":
+        raise InputError("`name` cannot be 'reference': that folder holds the committed results.")
+    with explained("defaults"):
+        _model_of(None).model_validate({"target": "any"} | config.defaults)
+    resolved = {name: _experiment(name, each, config.defaults) for name, each in config.experiments.items()}
+    check_names("include", config.include, resolved)
+    return config.model_copy(update={"experiments": {name: resolved[name] for name in config.include}})
+
+
+def schema() -> dict[str, Any]:
+    """The JSON schema of a config, for editors. Every key has a default, so none is required."""
+    papers: dict[str, Any] = {name: (kind.model, None) for kind in kinds().values() for name in kind.names}
+    whole = create_model(
+        "Config",
+        __base__=Config,
+        defaults=(_model_of(None), ...),
+        experiments=(create_model("Experiments", **papers), ...),
+    ).model_json_schema()
+    whole["$defs"]["Experiments"]["additionalProperties"] = whole["properties"]["defaults"]
+    for part in (whole, *whole["$defs"].values()):
+        part.pop("required", None)
+    return whole

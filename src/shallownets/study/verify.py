@@ -1,29 +1,20 @@
-"""Compare a run with the reference results: `python -m shallownets.study.verify RUN REFERENCE TOLERANCES`."""
+"""Compare a run with the reference results."""
 
-import json
-import sys
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import yaml
 
-from shallownets.study.claims.ledger import CLAIMS
-from shallownets.study.records import BASELINE
-from shallownets.study.runs import where
-from shallownets.study.tables import summarise_pisigma, summarise_slfn
+from shallownets.experiments.kind import Check
+from shallownets.reporting.summaries import summarise
+from shallownets.runs.run import BASELINE
+from shallownets.study.config import Tolerances, resolve
 
-_TABLES = {
-    "pisigma": "pisigma",
-    "sinc": "table1",
-    "diabetes": "table2",
-    "mnist": "table3",
-    "digits": "table3",
-}
-_NO_BEARING = {"improved", "pruning", "sensitivity", "controls"}  # on the protocol's scores
-_ROUNDING = {"rtol": 1e-9, "atol": 1e-15}
+_ROUNDING = 1e-9
+_TEXT = dict.fromkeys(["experiment", "dataset", "algorithm", "penalty", "id"], str)
 
 
 @dataclass
@@ -31,156 +22,141 @@ class Outcome:
     agreed: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
     differences: list[str] = field(default_factory=list)
+    values_compared: int = 0  # between the run and the reference
 
     def compare(
-        self, name: str, ours: pd.DataFrame, theirs: pd.DataFrame, keys: list[str], **tolerance: float
-    ) -> None:
-        """Every column of `theirs`, row by row. Timings are left out."""
-        ours, theirs = (table.astype(dict.fromkeys(keys, str)).set_index(keys) for table in (ours, theirs))
+        self,
+        name: str,
+        ours: pd.DataFrame,
+        theirs: pd.DataFrame,
+        keys: Sequence[str],
+        rtol: float = 0,
+        atol: float = 0,
+    ) -> int:
+        """Every column that both have, row by row, but the timings. Gives the number of values."""
+        ours, theirs = (
+            table.astype(dict.fromkeys(keys, str)).set_index(list(keys)) for table in (ours, theirs)
+        )
         found = [
             f"{name}: only one side has the row {row}"
             for row in ours.index.symmetric_difference(theirs.index)
         ]
         rows = theirs.index.intersection(ours.index)
-        for column in (column for column in theirs if "seconds" not in column):
-            new, old = ours.reindex(index=rows, columns=[column])[column], theirs.loc[rows, column]
+        columns = [column for column in theirs if column in ours and "seconds" not in column]
+        for column in columns:
+            new, old = ours.loc[rows, column], theirs.loc[rows, column]
             numeric = new.dtype.kind in "if" and old.dtype.kind in "if"
-            same = np.isclose(new, old, equal_nan=True, **tolerance) if numeric else (new == old).to_numpy()
+            same = np.isclose(new, old, rtol, atol, equal_nan=True) if numeric else (new == old).to_numpy()
             found += [f"{name}: {column} of {row} is {new[row]}, not {old[row]}" for row in rows[~same]]
         self.differences += found
-        self.agreed += [] if found else [name]
+        self.agreed += [name] if len(rows) and not found else []
+        return len(rows) * len(columns)
+
+    def __str__(self) -> str:
+        groups = {"Agrees": self.agreed, "Not compared": self.skipped, "DIFFERS": self.differences}
+        lines = [f"{heading}: {line}" for heading, lines in groups.items() for line in lines]
+        return "\n".join([*lines, "verify failed." if self.differences else "verify passed."])
 
 
-class Study:
+class Results:
+    """A study's folder under reports/."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.config = yaml.safe_load((folder / "config.yaml").read_bytes())
+        self.config = resolve(yaml.safe_load((folder / "config.yaml").read_bytes()))
 
     def csv(self, name: str) -> pd.DataFrame:
-        return pd.read_csv(self.folder / f"{name}.csv")
+        return pd.read_csv(self.folder / f"{name}.csv", dtype=_TEXT, keep_default_na=False, na_values=[""])
 
-    def protocol(self, experiment: str) -> dict[str, Any]:
-        settings = self.config["experiments"][experiment]
-        return {key: value for key, value in settings.items() if key not in _NO_BEARING}
+    def runs(self, experiment: str, *listings: str) -> pd.DataFrame:
+        runs = pd.concat(self.csv(name) for name in listings if (self.folder / f"{name}.csv").exists())
+        return runs[runs["experiment"] == experiment]
 
-    def table(self, experiment: str) -> pd.DataFrame:
-        table = self.csv(f"tables/{_TABLES[experiment]}")
-        return table if experiment == "pisigma" else where(table, dataset=self.protocol(experiment)["label"])
+    def table(self, check: Check) -> pd.DataFrame:
+        table = self.csv(f"tables/{check.table}")
+        if check.label is None:
+            return table
+        label = self.runs(check.experiment, "runs")["dataset"].iloc[0]
+        return table[table["dataset"] == label].assign(dataset=check.label)
 
-    def table_from_runs(self, experiment: str) -> pd.DataFrame:
-        runs = where(self.csv("runs"), experiment=experiment).rename(columns={"dataset": "label"})
-        if experiment == "pisigma":
-            return summarise_pisigma(runs)
-        return summarise_slfn(where(runs, n_hidden=self.protocol(experiment)["n_hidden"]))
+    def table_from_runs(self, check: Check) -> pd.DataFrame:
+        """The rows that the table has, and any that it lacks at its sizes."""
+        table, runs = self.table(check), self.runs(check.experiment, "runs", "improved_runs")
+        if "n_hidden" in check.keys:
+            runs = runs[runs["n_hidden"].isin(table["n_hidden"]) & runs["algorithm"].isin(table["algorithm"])]
+        return summarise(runs.assign(dataset=check.label), check.keys, check.measures, median=True)
 
 
-def _why_not_comparable(ours: Study, reference: Study, experiment: str) -> str:
-    for study, name in ((ours, "this run"), (reference, "the reference")):
-        if experiment not in study.config["experiments"]:
-            return f"{name} does not have it"
-    if experiment not in _TABLES:
-        return "it is not one of the papers' experiments"
-    new, old = ours.protocol(experiment), reference.protocol(experiment)
-    changed = [key for key in new if key in old and new[key] != old[key]]
+def _why_not_comparable(ours: Results, reference: Results, check: Check) -> str:
+    if check.experiment not in reference.config.experiments:
+        return "the reference does not have it"
+    new, old = (each.config.experiments[check.experiment] for each in (ours, reference))
+    changed = [key for key in check.settings if getattr(new, key) != getattr(old, key)]
     return f"its settings differ ({', '.join(changed)})" if changed else ""
 
 
-def _compare_pisigma_runs(outcome: Outcome, ours: Study, reference: Study, rtol: float) -> None:
-    """Run by run, and the controls too: a penalty moves a score by far less than a seed does."""
-    columns = ["penalty", "seed", "train_score", "test_score", "loss", "status"]
-    seeds = list(range(min(ours.config["seeds"], reference.config["seeds"])))
-    varied = all(
-        any(study.config["experiments"]["pisigma"]["sensitivity"].values()) for study in (ours, reference)
-    )
-    for listing, wanted in [
-        ("runs", {}),
-        *([("sensitivity_runs", {"variation": BASELINE})] if varied else []),
-    ]:
-        new, old = (
-            where(each.csv(listing), experiment="pisigma", seed=seeds, **wanted) for each in (ours, reference)
-        )
-        shared = list(set(new["penalty"]) & set(old["penalty"]))
-        new, old = (where(runs, penalty=shared)[columns] for runs in (new, old))
-        outcome.compare(f"{listing}.csv (pisigma)", new, old, columns[:2], rtol=rtol, atol=0)
+def _compare_runs(outcome: Outcome, ours: Results, reference: Results, check: Check, rtol: float) -> None:
+    """The controls too: a penalty moves a score by far less than a seed does."""
+    keys = [*check.keys, "seed"]
+    both = []
+    for results in (ours, reference):
+        runs = results.runs(check.experiment, "runs", "sensitivity_runs")
+        runs = runs[runs["variation"].fillna(BASELINE) == BASELINE] if "variation" in runs else runs
+        both.append(runs.drop_duplicates(keys)[[*keys, "train_score", "test_score", "loss", "status"]])
+    shared = both[0][keys].merge(both[1][keys])
+    new, old = (runs.merge(shared) for runs in both)
+    outcome.values_compared += outcome.compare(f"each run of {check.experiment}", new, old, keys, rtol)
 
 
 def _compare_tables(
-    outcome: Outcome, ours: Study, reference: Study, experiment: str, tolerances: dict[str, float]
+    outcome: Outcome, ours: Results, reference: Results, check: Check, tolerance: float
 ) -> None:
-    name = f"tables/{_TABLES[experiment]}.csv"
-    keys = ["penalty"] if experiment == "pisigma" else ["dataset", "algorithm", "n_hidden"]
+    name = f"tables/{check.table}.csv"
     # An edit smaller than the tolerance is still an edit.
-    for study, whose in ((ours, "this run's"), (reference, "the reference's")):
-        outcome.compare(
-            f"{whose} {name} against its runs.csv",
-            study.table(experiment),
-            study.table_from_runs(experiment),
-            keys,
-            **_ROUNDING,
-        )
-    if ours.config["seeds"] != reference.config["seeds"]:
+    for results, whose in ((ours, "this run's"), (reference, "the reference's")):
+        both = results.table(check), results.table_from_runs(check)
+        outcome.compare(f"{whose} {name} against its runs.csv", *both, check.keys, _ROUNDING, 1e-15)
+    if ours.config.seeds != reference.config.seeds:
         outcome.skipped.append(f"{name}: the numbers of seeds differ")
         return
-    new, old = ours.table(experiment), reference.table(experiment)
-    if experiment == "pisigma":
-        outcome.compare(name, new, old, keys, rtol=tolerances["pisigma_relative"], atol=0)
-    elif ours.protocol(experiment)["task"] == "classification":
-        outcome.compare(name, new, old, keys, rtol=0, atol=tolerances["accuracy_absolute"])
+    new, old = (each.table(check).drop(columns="stalled", errors="ignore") for each in (ours, reference))
+    if "algorithm" in new:  # Each side's own `improved` decides which estimators its table shows.
+        new, old = (table[~table["algorithm"].str.startswith("estimator_")] for table in (new, old))
+    if check.run_by_run:
+        new, old = new.merge(old[list(check.keys)]), old.merge(new[list(check.keys)])
     else:  # A spread is far less certain than a mean, so the means are what is held to the tolerance.
-        outcome.compare(
-            name,
-            new,
-            old.drop(columns=["train_sd", "test_sd"]),
-            keys,
-            rtol=tolerances["rmse_relative"],
-            atol=0,
-        )
+        old = old[[*check.keys, "runs", "diverged", *(f"{measure}_mean" for measure in check.measures)]]
+    rtol, atol = (0, tolerance) if check.tolerance.endswith("absolute") else (tolerance, 0)
+    outcome.values_compared += outcome.compare(name, new, old, check.keys, rtol, atol)
 
 
-def verify(ours: Study, reference: Study, tolerances: dict[str, float]) -> Outcome:
+def verify(ours: Results, reference: Results, checks: Sequence[Check], tolerances: Tolerances) -> Outcome:
     outcome, compared = Outcome(), set()
-    for experiment in dict.fromkeys([*ours.config["experiments"], *reference.config["experiments"]]):
-        if reason := _why_not_comparable(ours, reference, experiment):
-            outcome.skipped.append(f"{experiment}: {reason}")
+    for check in checks:
+        if reason := _why_not_comparable(ours, reference, check):
+            outcome.skipped.append(f"{check.experiment}: {reason}")
             continue
-        compared.add(experiment)
-        _compare_tables(outcome, ours, reference, experiment, tolerances)
-        if experiment == "pisigma":
-            _compare_pisigma_runs(outcome, ours, reference, tolerances["pisigma_relative"])
+        compared.add(check.experiment)
+        _compare_tables(outcome, ours, reference, check, getattr(tolerances, check.tolerance))
+        if check.run_by_run:
+            _compare_runs(outcome, ours, reference, check, getattr(tolerances, check.tolerance))
+    absent = [name for name in reference.config.experiments if name not in ours.config.experiments]
+    outcome.skipped += [f"{name}: this run does not have it" for name in absent]
 
     # Holm's correction ties each verdict to all the others.
-    same_study = compared == {*ours.config["experiments"], *reference.config["experiments"]}
-    if same_study and all(ours.config[key] == reference.config[key] for key in ("seeds", "claims")):
-        untimed = [claim.id for claim in CLAIMS if not claim.timed]
-        new, old = (where(study.csv("claims"), id=untimed)[["id", "verdict"]] for study in (ours, reference))
-        outcome.compare("claims.csv", new, old, ["id"])
+    same_rules = all(
+        getattr(ours.config, key) == getattr(reference.config, key) for key in ("seeds", "claims")
+    )
+    if same_rules and not absent and compared == set(ours.config.experiments):
+        new, old = ours.csv("claims"), reference.csv("claims")
+        untimed = new[~new["timed"]][["id", "verdict"]]
+        outcome.compare("claims.csv", untimed, old[old["id"].isin(untimed["id"])], ["id"])
     else:
         outcome.skipped.append("claims.csv: the experiments, seeds or rules differ")
     outcome.skipped += [
-        f"timings, and the claims about them ({', '.join(claim.id for claim in CLAIMS if claim.timed)})",
-        "table 1 at ridge 0, where rounding steers the iterations",
-        "figures, the variations of the sensitivity study, and the improved methods",
+        "timings, and the claims about them",
+        "figures, the variations of the sensitivity study, and the estimators",
     ]
-    if all("against its runs.csv" in name for name in outcome.agreed) and not outcome.differences:
+    if not outcome.values_compared and not outcome.differences:
         outcome.differences.append("nothing could be compared with the reference")
     return outcome
-
-
-def main(folder: str, reference: str, tolerances: str) -> int:
-    try:
-        outcome = verify(Study(Path(folder)), Study(Path(reference)), json.loads(tolerances))
-    except FileNotFoundError as error:
-        print(f"verify failed: {error.filename} is missing.")
-        return 1
-    for heading, lines in (
-        ("Agrees", outcome.agreed),
-        ("Not compared", outcome.skipped),
-        ("DIFFERS", outcome.differences),
-    ):
-        print(*(f"{heading}: {line}\n" for line in lines), sep="", end="")
-    print("verify failed." if outcome.differences else "verify passed.")
-    return bool(outcome.differences)
-
-
-if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))

@@ -1,0 +1,1 @@
+"""What goes past the papers: the estimators, and removing Pi-Sigma units."""

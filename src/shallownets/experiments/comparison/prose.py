@@ -1,0 +1,72 @@
+"""The figures that a user's sections of the report quote."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+from shallownets.datasets.csv.summary import TableSummary
+from shallownets.experiments.comparison.ranking import Ranking, row_label
+from shallownets.experiments.kind import About, View
+from shallownets.experiments.supervised.facts import score_words, tables_read
+from shallownets.experiments.supervised.tables import metric_words, tabled
+from shallownets.jobs.inputs import Inputs
+from shallownets.reporting.prose import Prose
+from shallownets.reporting.words import setting
+from shallownets.runs.run import Run, grouped
+
+_LEADERS = 3
+
+
+@dataclass(frozen=True)
+class Result:
+    about: About
+    settings: dict[str, Any]
+    metric: str
+    leaders: list[str]  # with their mean scores
+    diverged: list[str]
+    tuned: list[tuple[str, str, str]]  # a method, its commonest choice, and how often it was made
+    read: list[TableSummary]
+
+
+@dataclass(frozen=True)
+class Facts:
+    results: dict[str, Result]
+    methods: int
+    leaders: list[str]  # with their mean ranks
+    friedman_p: float
+    alpha: float
+
+
+def _result(name: str, ranking: Ranking, runs: list[Run], read: list[TableSummary]) -> Result:
+    view, about = ranking.view, ranking.view.about[name]
+    leaders = [
+        f"{row_label(view, *row)} ({score_words(ranking.means[name][row], about.first_metric)})"
+        for row in ranking.losses[name].dropna().sort_values(kind="stable").index[:_LEADERS]
+    ]
+    diverged, tuned = [], []
+    for row, each in grouped(runs, lambda run: (run.method, run.n_hidden)).items():
+        if count := sum(run.status == "diverged" for run in each):
+            diverged.append(f"{row_label(view, *row)} ({count} of {len(each)} runs)")
+        if each[0].tuned:
+            choices = Counter(
+                ", ".join(f"{key} {setting(value)}" for key, value in run.tuned.items()) for run in each
+            )
+            choice, count = choices.most_common(1)[0]
+            tuned.append((row_label(view, *row), choice, f"{count} of {len(each)}"))
+    metric = metric_words(about.first_metric).removesuffix(" (%)")
+    return Result(about, view.settings[name], metric, leaders, diverged, tuned, read)
+
+
+def prose(view: View, inputs: Inputs) -> Prose:
+    ranking, read = Ranking(view, tabled(view, inputs)), tables_read(inputs.data())
+    by_experiment = grouped(ranking.runs, lambda run: run.experiment)
+    facts = Facts(
+        {name: _result(name, ranking, runs, read.get(name, [])) for name, runs in by_experiment.items()},
+        methods=len({run.method for run in ranking.runs}),
+        leaders=[
+            f"{row_label(view, *row)} ({rank:.2f})" for row, rank in ranking.mean_ranks[:_LEADERS].items()
+        ],
+        friedman_p=ranking.friedman_p,
+        alpha=view.claims.alpha,
+    )
+    return Prose("experiments/comparison/section.md.jinja", facts)

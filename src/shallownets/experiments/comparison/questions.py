@@ -1,0 +1,87 @@
+"""A user's hypotheses, checked against the experiments before anything runs."""
+
+from collections.abc import Sequence
+
+from shallownets.errors import InputError
+from shallownets.experiments.kind import About, Context, Hypothesis, Plan, of_kind
+from shallownets.experiments.methods import method_of
+from shallownets.reporting.exhibit import Part
+from shallownets.reporting.looks import Looks
+from shallownets.runs.metrics import METRICS, canonical, metric_named, scorers
+from shallownets.runs.run import Task
+from shallownets.stats.rules import Rules
+from shallownets.typed import Model, check_names
+
+
+class Questions(Model, frozen=True):
+    hypotheses: list[Hypothesis]  # each with its `data` filled in
+    about: dict[str, About]
+    looks: Looks
+    rules: Rules
+
+
+def check_metric(key: str, name: str, task: Task | None = None) -> str:
+    if (found := canonical(name)) not in METRICS:
+        check_names(key, [name], [name] if found in scorers() else [*METRICS, *scorers()])
+    if task and metric_named(found).task != task:
+        raise InputError(f"`{key}`: {name!r} is not a metric for {task}.")
+    return found
+
+
+def matches(name: str, method: str) -> bool:
+    """A method's name stands for every point of its grid."""
+    return name in (method, method_of(method))
+
+
+def _resolved(hypothesis: Hypothesis, about: dict[str, About]) -> Hypothesis:
+    key = f"hypotheses.{hypothesis.id}"
+    known = {
+        name: None
+        for each in about.values()
+        for method in each.methods
+        for name in (method_of(method), method)
+    }
+    check_names(f"{key}.better", [hypothesis.better], known)
+    check_names(f"{key}.than", [hypothesis.than], known)
+    check_names(f"{key}.data", hypothesis.data, about)
+    if hypothesis.better == hypothesis.than:
+        raise InputError(f"`{key}` compares {hypothesis.than!r} with itself.")
+    metric = hypothesis.metric and check_metric(f"{key}.metric", hypothesis.metric)
+    usable = [
+        name
+        for name, each in about.items()
+        if all(
+            any(matches(side, method) for method in each.methods)
+            for side in (hypothesis.better, hypothesis.than)
+        )
+        and (not metric or metric_named(metric).task == each.task)
+    ]
+    if lacking := [name for name in hypothesis.data if name not in usable] or (
+        [] if usable else ["any experiment"]
+    ):
+        suits = f" with a task that {hypothesis.metric!r} suits" if metric else ""
+        raise InputError(
+            f"`{key}`: {hypothesis.better!r} and {hypothesis.than!r} do not both run in {lacking[0]}{suits}."
+        )
+    return hypothesis.model_copy(update={"data": hypothesis.data or tuple(usable), "metric": metric})
+
+
+def hypotheses_part(context: Context, plans: Sequence[Plan]) -> Part | None:
+    if not context.hypotheses:
+        return None
+    about = {name: each for plan in plans for name, each in plan.about.items()}
+    hypotheses = [_resolved(each, about) for each in context.hypotheses]
+    ids = [each.id for each in hypotheses]
+    if twice := [each for each in ids if ids.count(each) > 1]:
+        raise InputError(f"`hypotheses` has two with the id {twice[0]!r}.")
+    looks = Looks(own={name: look for plan in plans for name, look in plan.looks.own.items()})
+    wanted = {
+        (name, method_of(side))
+        for each in hypotheses
+        for name in each.data
+        for side in (each.better, each.than)
+    }
+    jobs = of_kind([job for plan in plans for job in plan.jobs], "protocol", "improved")
+    view = Questions(hypotheses=hypotheses, about=about, looks=looks, rules=context.rules)
+    needs = [job for job in jobs if (job.experiment, job.method) in wanted]
+    return Part("shallownets.experiments.comparison.claims:examine", view, needs)

@@ -1,0 +1,1 @@
+"""Paper A: Pi-Sigma networks on G(x)."""

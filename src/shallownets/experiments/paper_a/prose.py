@@ -1,0 +1,86 @@
+"""The figures that paper A's section of the report quotes."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from shallownets.experiments.kind import View
+from shallownets.experiments.paper_a.claims import EPOCHS, FINAL_ERROR, OURS, Runs
+from shallownets.experiments.paper_a.specs import PAPERS_PENALTIES, PiSigmaRun
+from shallownets.jobs.inputs import Inputs
+from shallownets.reporting.prose import Prose
+from shallownets.runs.run import by_method
+from shallownets.stats.judge import TEST_RMSE, TRAIN_RMSE, paired
+
+PUBLISHED = {"n_units": 3, "samples": 101, "lam": 1e-4, "eta": 4e-4, "epochs": 5000, "tol": 1e-4}
+
+
+@dataclass(frozen=True)
+class ThreePenalties:
+    """What can be said once all of the paper's penalties have run, and every score is finite."""
+
+    seeds: int
+    gap_between_penalties: float  # in test RMSE, in the median seed
+    gap_between_starts: float  # the same, with a start for each penalty
+    fits_best: float  # the share of such trials in which Group Lasso has the lowest training error
+    wins_all: float  # and the share in which it also wins on A2 to A4
+    typical_norm: float
+    smallest_norm: float
+    gap_to_control: float | None
+
+
+@dataclass(frozen=True)
+class Facts:
+    settings: dict[str, Any]
+    departures: dict[str, float]
+    runs: int
+    converged: int
+    diverged: int
+    median_error: float
+    least_data_loss: float
+    three: ThreePenalties | None
+
+
+def _median_gap(errors: np.ndarray) -> float:
+    return float(np.median(errors.max(axis=0) / errors.min(axis=0) - 1))
+
+
+def _three_penalties(runs: Runs, control: list[PiSigmaRun]) -> ThreePenalties | None:
+    together = np.array([runs.values(each) for each in (TRAIN_RMSE, TEST_RMSE, EPOCHS, FINAL_ERROR)])
+    if not np.isfinite(together).all() or together.shape[2] < len(PAPERS_PENALTIES):
+        return None
+    # Shifting each penalty's seeds gives trials in which no two share a start.
+    apart = np.stack(
+        [np.roll(together[:, place], place, axis=1) for place in range(together.shape[1])], axis=1
+    )
+    wins = apart[:, -1] < apart[:, :-1].min(axis=1)
+    norms = np.array([run.unit_norms for run in runs[OURS]])
+    to_control = [abs(ours.test_score / none.test_score - 1) for ours, none in paired(runs[OURS], control)]
+    return ThreePenalties(
+        together.shape[2],
+        _median_gap(together[1]),
+        _median_gap(apart[1]),
+        fits_best=wins[0].mean(),
+        wins_all=wins.all(axis=0).mean(),
+        typical_norm=float(np.median(norms)),
+        smallest_norm=norms.min(),
+        gap_to_control=float(np.median(to_control)) if to_control else None,
+    )
+
+
+def prose(view: View, inputs: Inputs) -> Prose:
+    runs, (settings,) = inputs.runs(PiSigmaRun), view.settings.values()
+    penalties = by_method(runs)
+    has_all = penalties.keys() >= set(PAPERS_PENALTIES)
+    facts = Facts(
+        settings,
+        departures={key: value for key, value in PUBLISHED.items() if settings[key] != value},
+        runs=len(runs),
+        converged=sum(run.status == "converged" for run in runs),
+        diverged=sum(run.status == "diverged" for run in runs),
+        median_error=float(np.median([run.loss for run in runs])),
+        least_data_loss=runs[0].least_data_loss,
+        three=_three_penalties(Runs(runs, view.claims), penalties.get("none", [])) if has_all else None,
+    )
+    return Prose("experiments/paper_a/section.md.jinja", facts)

@@ -1,0 +1,1 @@
+"""Paper B: ELM, USA and conjugate gradients on SinC, Diabetes and MNIST."""

@@ -1,0 +1,256 @@
+"""Paper B's claims."""
+
+from collections.abc import Sequence
+from itertools import combinations, pairwise
+
+import numpy as np
+
+from shallownets.experiments.kind import View
+from shallownets.experiments.paper_b.crossings import crossing
+from shallownets.experiments.paper_b.evidence import Cell, Runs
+from shallownets.experiments.paper_b.published import ALGORITHMS, CROSSINGS, IMAGES
+from shallownets.experiments.variations import Variation
+from shallownets.jobs.inputs import Inputs
+from shallownets.reporting.looks import default_label as label
+from shallownets.reporting.words import listed, number, span
+from shallownets.runs.run import Run, by_method, grouped, under
+from shallownets.stats import judge as measures
+from shallownets.stats.comparisons import Comparison
+from shallownets.stats.judge import TEST_ACCURACY, TEST_TIME, TRAIN_ACCURACY, TRAIN_TIME, Measure
+from shallownets.stats.verdicts import Claim, Evidence, Examined, NotTested, judge_family
+
+_RIVALS = ("elm", "usa")
+
+
+def _lower(runs: Runs, cells: Sequence[Cell], ours: str, other: str, measure: Measure) -> list[Comparison]:
+    what = f"{label(ours)}'s reduction of {label(other)}'s {measure.name} on "
+    return [runs.judge.lower(f"{what}{cell}", cell.runs[ours], cell.runs[other], measure) for cell in cells]
+
+
+def _higher(runs: Runs, cells: Sequence[Cell], ours: str, other: str, measure: Measure) -> list[Comparison]:
+    what = f"{label(ours)}'s gain in {measure.name} over {label(other)} on "
+    return [runs.judge.higher(f"{what}{cell}", cell.runs[ours], cell.runs[other], measure) for cell in cells]
+
+
+def _ratio(cell: Cell, ours: str, other: str, measure: Measure) -> tuple[str, list[Run], list[Run], Measure]:
+    what = f"{label(ours)}'s {measure.name} over {label(other)}'s on {cell}"
+    return what, cell.runs[ours], cell.runs[other], measure
+
+
+def _points(gains: Sequence[Comparison]) -> str:
+    return span(100 * each.effect for each in gains)
+
+
+def _times(reductions: Sequence[Comparison], inverted: bool = False) -> str:
+    return span(np.float64(1 - each.effect) ** (-1 if inverted else 1) for each in reductions)
+
+
+def _elm_is_fastest(runs: Runs) -> Evidence:
+    cells = runs.cells(*runs.timed_experiments())
+    usa, cg = (_lower(runs, cells, "elm", rival, TRAIN_TIME) for rival in ("usa", "cg"))
+    finding = f"USA takes {_times(usa, True)} times as long as ELM to train, and CG {_times(cg, True)} times."
+    return Evidence(usa + cg, finding)
+
+
+def _cg_has_lowest_error(runs: Runs) -> Evidence:
+    cells = runs.cells(runs.experiment("sinc"))
+    if runs.view.settings.get("sinc", {}).get("ridge"):
+        raise NotTested("SinC ran with a ridge, and the claim is about the pseudo-inverse.")
+    *_, elm, usa = found = [
+        _lower(runs, cells, "cg", rival, measure)
+        for measure in (measures.TRAIN_RMSE, measures.TEST_RMSE)
+        for rival in _RIVALS
+    ]
+    finding = f"On SinC, CG's test error is {_times(elm)} times ELM's and {_times(usa)} times USA's."
+    return Evidence([each for part in found for each in part], finding)
+
+
+def _cg_is_most_accurate(runs: Runs) -> Evidence:
+    cells = runs.cells(runs.experiment("diabetes"))
+    *_, elm, usa = found = [
+        _higher(runs, cells, "cg", rival, measure)
+        for measure in (TRAIN_ACCURACY, TEST_ACCURACY)
+        for rival in _RIVALS
+    ]
+    finding = (
+        f"On Diabetes, CG gains {_points(elm)} points of test accuracy over ELM, and {_points(usa)} over USA."
+    )
+    return Evidence([each for part in found for each in part], finding)
+
+
+def _cg_takes_as_long_as_usa(runs: Runs) -> Evidence:
+    cells = runs.cells(*(runs.experiment(name, substitutes=True) for name in ("sinc", "diabetes")))
+    found = [runs.judge.alike(*_ratio(cell, "cg", "usa", TRAIN_TIME)) for cell in cells]
+    ratios = [
+        f"{number(each.effect, 2)} times as long on {cell.label}"
+        for each, cell in zip(found, cells, strict=True)
+    ]
+    return Evidence(found, f"Against USA, CG takes {listed(ratios)}.")
+
+
+def _accuracy_rises(runs: Runs) -> Evidence:
+    cells = runs.cells(runs.experiment(*IMAGES))
+    usa, cg = (_higher(runs, cells, better, worse, TEST_ACCURACY) for worse, better in pairwise(ALGORITHMS))
+    finding = (
+        f"On MNIST, USA gains {_points(usa)} points of test accuracy over ELM, and CG {_points(cg)} over USA."
+    )
+    return Evidence(usa + cg, finding)
+
+
+def _needs_no_more_units(runs: Runs) -> Evidence:
+    ran, judge, found = by_method(runs.of(runs.experiment(*IMAGES))), runs.judge, []
+    sizes = {
+        name: np.array([crossing(each) for each in grouped(ran[name], lambda run: run.seed).values()])
+        for name in ALGORITHMS
+    }
+    for name, claimed in CROSSINGS.items():
+        what = f"The units that {label(name)} needs, over the paper's {claimed}"
+        found.append(judge.bounded(what, "ratio", ran[name], sizes[name], np.full_like(sizes[name], claimed)))
+    for more, fewer in pairwise(ALGORITHMS):
+        what = f"{label(fewer)}'s reduction of the units that {label(more)} needs"
+        found.append(judge.bounded(what, "reduction", ran[fewer], sizes[fewer], sizes[more]))
+    elm, usa, cg = (crossing(ran[name]) for name in ALGORITHMS)
+    return Evidence(found, f"90% on MNIST takes {elm} units with ELM, {usa} with USA and {cg} with CG.")
+
+
+def _test_time_follows_size(runs: Runs) -> Evidence:
+    tables = [runs.cells(name) for name in runs.timed_experiments()]
+    alike = [
+        runs.judge.alike(*_ratio(cell, second, first, TEST_TIME))
+        for cells in tables
+        for cell in cells
+        for first, second in combinations(ALGORITHMS, 2)
+    ]
+    what = "Reduction of CG's test time from {} units to {}"
+    smaller = [
+        runs.judge.lower(
+            what.format(cells[-1].size, cells[0]), cells[0].runs["cg"], cells[-1].runs["cg"], TEST_TIME
+        )
+        for cells in tables
+        if len(cells) > 1
+    ]
+    if not smaller:
+        raise NotTested("None of paper B's experiments in this study has two sizes.")
+    widest = max(max(each.effect, 1 / each.effect) for each in alike)
+    return Evidence(
+        alike + smaller,
+        f"At one size the algorithms' test times are within a factor of {number(widest)}, and the largest "
+        f"network takes {_times(smaller, True)} times as long as the smallest.",
+    )
+
+
+def _cg_fits_images_best(runs: Runs) -> Evidence:
+    cells = runs.cells(runs.experiment(*IMAGES))
+    elm, usa = (_higher(runs, cells, "cg", rival, TRAIN_ACCURACY) for rival in _RIVALS)
+    return Evidence(
+        elm + usa,
+        f"On MNIST, CG gains {_points(elm)} points of training accuracy over ELM, and {_points(usa)} over "
+        "USA.",
+    )
+
+
+def _cg_is_no_faster(runs: Runs) -> Evidence:
+    cells = runs.cells(runs.experiment(*IMAGES, substitutes=True))
+    elm, usa = (
+        [runs.judge.no_lower(*_ratio(cell, "cg", rival, TRAIN_TIME)) for cell in cells] for rival in _RIVALS
+    )
+    return Evidence(
+        elm + usa,
+        f"On {cells[0].label}, CG takes {span(each.effect for each in elm)} times as long as ELM to train, "
+        f"and {span((each.effect for each in usa), 3)} times as long as USA.",
+    )
+
+
+_SMALL_TABLES, _LARGE_TABLE = "Paper B, section 3.2, on tables 1 and 2", "Paper B, section 3.2, on table 3"
+CLAIMS: list[Claim[Runs]] = [
+    Claim(
+        "B1",
+        "ELM trains fastest",
+        _SMALL_TABLES,
+        "Its CPU time is lower than USA's and CG's in each of the paper's experiments, at every size.",
+        _elm_is_fastest,
+        timed=True,
+    ),
+    Claim(
+        "B2",
+        "On SinC, CG has the lowest training and test error",
+        _SMALL_TABLES,
+        "With the pseudo-inverse, its training and test RMSE are lower than ELM's and USA's.",
+        _cg_has_lowest_error,
+    ),
+    Claim(
+        "B3",
+        "On Diabetes, CG has the highest accuracy",
+        _SMALL_TABLES,
+        "Its training and test accuracy are higher than ELM's and USA's.",
+        _cg_is_most_accurate,
+    ),
+    Claim(
+        "B4",
+        "On SinC and Diabetes, CG takes about as long as USA",
+        _SMALL_TABLES,
+        "The two CPU times are alike in both experiments.",
+        _cg_takes_as_long_as_usa,
+        timed=True,
+    ),
+    Claim(
+        "B5",
+        "On MNIST, test accuracy rises from ELM to USA to CG at every size",
+        _LARGE_TABLE,
+        "At each size USA's test accuracy is higher than ELM's, and CG's than USA's.",
+        _accuracy_rises,
+    ),
+    Claim(
+        "B6",
+        "90% on MNIST takes about 512 units with ELM, 128 with USA and 90 with CG",
+        _LARGE_TABLE,
+        "The three come in that order, and none needs much more than the paper says. Fewer bears it out.",
+        _needs_no_more_units,
+    ),
+    Claim(
+        "B7",
+        "Test time depends on the number of hidden units and not on the algorithm",
+        "Paper B, section 3",
+        "The algorithms' CPU times are alike at every size, and lower at the smallest size than at the "
+        "largest.",
+        _test_time_follows_size,
+        timed=True,
+    ),
+    Claim(
+        "B8",
+        "On MNIST, CG has the highest training accuracy at every size",
+        _LARGE_TABLE,
+        "At each size its training accuracy is higher than ELM's and USA's.",
+        _cg_fits_images_best,
+    ),
+    Claim(
+        "B9",
+        "On MNIST, CG is no faster than the other two",
+        _LARGE_TABLE,
+        "At each size its CPU time is not lower than ELM's or USA's by an amount that matters.",
+        _cg_is_no_faster,
+        timed=True,
+    ),
+]
+# Variations run at one size, so they say nothing of crossings. Nor are they timed with care.
+_VARIED = {"sinc": ("B2",), "diabetes": ("B3",), **dict.fromkeys(IMAGES, ("B5", "B8"))}
+
+
+def examine(view: View, inputs: Inputs) -> list[Examined]:
+    runs = Runs(inputs.runs(Run), view)
+    return [claim.examine(runs) for claim in CLAIMS]
+
+
+def variations(view: View, inputs: Inputs) -> list[Variation]:
+    found = []
+    for experiment, runs in grouped(inputs.runs(Run), lambda run: run.experiment).items():
+        about = view.about[experiment]
+        alone = view.model_copy(update={"about": {experiment: about}})
+        for name in grouped(runs, lambda run: run.variation):
+            family = [
+                each.examine(Runs(under(runs, name), alone))
+                for each in CLAIMS
+                if each.id in _VARIED[experiment]
+            ]
+            found.append(Variation(experiment, about.label, name, judge_family(family, view.claims.alpha)))
+    return found

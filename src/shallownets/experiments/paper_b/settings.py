@@ -1,0 +1,121 @@
+"""Paper B's keys, and the runs and exhibits that follow from them."""
+
+from collections.abc import Iterator
+
+from shallownets.datasets.catalog import DATASETS
+from shallownets.experiments.kind import About, Context, Kind, Plan, View, of_kind
+from shallownets.experiments.methods import looks_of
+from shallownets.experiments.paper_b import captions
+from shallownets.experiments.paper_b.published import IMAGES, TABLES
+from shallownets.experiments.supervised.learners import Learners
+from shallownets.experiments.supervised.planner import Planner
+from shallownets.experiments.supervised.settings import LineSearch, Supervised
+from shallownets.experiments.supervised.source import Splitting, data_source
+from shallownets.jobs.job import Job
+from shallownets.reporting.exhibit import Exhibit, Part
+from shallownets.typed import Count, Positive, Settings
+
+_HERE = "shallownets.experiments.paper_b"
+_SHARED = "shallownets.experiments.supervised"
+
+
+class Reading(Settings, frozen=True):
+    """Other settings for one algorithm, and the sizes to run them at."""
+
+    n_hidden: tuple[Count, ...]
+    step: Positive | None = None
+    line_search: LineSearch | None = None
+
+
+class PaperB(Supervised, frozen=True):
+    tuning_seeds: Count
+    closest_reading: dict[str, Reading] = {}  # noqa: RUF012
+
+
+def _about(planner: Planner) -> About:
+    """Only the paper's own data, or a lawful copy of its Diabetes table, can judge a claim about accuracy."""
+    name, settings, about = planner.name, planner.settings, planner.about
+    if settings.csv:
+        label = settings.label or f"{name} (your CSV)"
+        return about.model_copy(update={"label": label, "data": "paper" if name == "diabetes" else "own"})
+    if settings.dataset not in (IMAGES if name in IMAGES else (name,)):
+        return about
+    dataset = DATASETS[settings.dataset or name]
+    # No `label` may hide that a data set is a substitute.
+    update = {"data": "substitute", "label": dataset.label} if dataset.substitute else {"data": "paper"}
+    return about.model_copy(update=update)
+
+
+def _planner(context: Context, name: str, settings: PaperB) -> Planner:
+    learners = Learners(context, name, settings, settings.known_task or DATASETS[name].task)
+    source = data_source(context, name, settings, Splitting())
+    return Planner(context, name, settings, source, learners, settings.tuning_seeds)
+
+
+def _jobs(planner: Planner, settings: PaperB) -> Iterator[Job]:
+    for method in settings.algorithms:
+        yield from planner.jobs("train_slfn", method, "seed", planner.protocol(method), each_seed=True)
+        if reading := settings.closest_reading.get(method):
+            changed = reading.model_dump(exclude={"n_hidden"}, exclude_none=True)
+            wanted = planner.wanted("reading", planner.learners.of(method, reading.n_hidden, changed))
+            yield from planner.jobs("vary_slfn", method, "reading", list(wanted))
+    yield from planner.sensitivity()
+    yield from planner.improved()
+    yield from planner.searches
+
+
+def plan(context: Context, experiments: dict[str, PaperB]) -> Plan:
+    planners = {name: _planner(context, name, settings) for name, settings in experiments.items()}
+    about = {name: _about(planner) for name, planner in planners.items()}
+    jobs = [job for name, planner in planners.items() for job in _jobs(planner, experiments[name])]
+    looks = looks_of([variant for each in planners.values() for variant in each.variants], context.methods)
+
+    def part(function: str, names: list[str], *kinds: str, judging: bool = False) -> Part:
+        view = View(
+            about={name: about[name] for name in names}, looks=looks, rules=context.rules if judging else None
+        )
+        return Part(function, view, of_kind(jobs, *kinds, experiments=names))
+
+    everything, exhibits, checks = list(experiments), [], []
+    for table, covered in TABLES.items():
+        if names := [name for name in covered if name in experiments]:
+            caption = captions.of_table(context.seeds, [(about[name], experiments[name]) for name in names])
+            made = part(f"{_SHARED}.tables:by_size", names, "protocol")
+            exhibits.append(Exhibit("table", table, made, caption, f"Paper B, table {table[-1]}", table))
+            checks += [planners[name].check(table, about[name]) for name in names]
+    images = [name for name in IMAGES if name in experiments][:1]
+    figures = {
+        "units": part(f"{_HERE}.exhibits:accuracy_by_size", images, "protocol", "reading"),
+        "objective": part(f"{_SHARED}.figures:objective", everything, "protocol"),
+        "sensitivity_b": part(f"{_HERE}.exhibits:sensitivity", everything, "sensitivity", judging=True),
+    }
+    texts = captions.of_figures(context.seeds, about[images[0]].label if images else "")
+    exhibits += [
+        Exhibit("figure", name, made, texts[name], target="sensitivity" if name == "sensitivity_b" else "")
+        for name, made in figures.items()
+        if made.needs
+    ]
+    settings = {name: each.model_dump(mode="json") for name, each in experiments.items()}
+    quoting = View(about=about, looks=looks, settings=settings)
+    claims = View(
+        about=about, rules=context.rules, settings={k: {"ridge": v.ridge} for k, v in experiments.items()}
+    )
+    varied = part(f"{_HERE}.claims:variations", everything, "sensitivity", judging=True)
+    tables = [job for name, each in planners.items() if experiments[name].csv for job in each.source.jobs]
+    return Plan(
+        jobs,
+        exhibits,
+        about,
+        looks,
+        claims=Part(f"{_HERE}.claims:examine", claims, of_kind(jobs, "protocol")),
+        variations=varied if varied.needs else None,
+        prose=Part(
+            f"{_HERE}.prose:prose", quoting, [*tables, *of_kind(jobs, "protocol", "sensitivity", "reading")]
+        )
+        if jobs
+        else None,
+        checks=checks,
+    )
+
+
+KIND = Kind(order=30, plan=plan, model=PaperB, names=("sinc", "diabetes", *IMAGES))

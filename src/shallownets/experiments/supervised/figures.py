@@ -1,0 +1,102 @@
+"""Figures that any experiment on a data set can have."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from shallownets.experiments.kind import View
+from shallownets.experiments.supervised.tables import tabled
+from shallownets.jobs.inputs import Inputs
+from shallownets.reporting import style
+from shallownets.reporting.words import variation_words
+from shallownets.runs.run import BASELINE, Run, by_method, grouped, under
+
+
+def score_axis(runs: Sequence[Run]) -> tuple[str, float]:
+    """The test score's label, and the factor that puts it in the label's unit."""
+    return ("Test accuracy (%)", 100) if runs[0].metric == "accuracy" else ("Test RMSE", 1)
+
+
+def _convergence(by_iteration: Axes, by_second: Axes, view: View, runs: Sequence[Run]) -> str:
+    """Draws the largest size, with any method that tunes its own. Gives a heading."""
+    runs = [run for run in runs if run.history]
+    size = max(run.n_hidden for run in runs)
+    runs = [run for run in runs if run.n_hidden in (0, size)]
+    for method, group in by_method(runs).items():
+        histories = [run.history for run in group if run.history]
+        loss, seconds = style.padded(h.loss for h in histories), style.padded(h.seconds for h in histories)
+        line = style.line(view.looks[method]) | ({"zorder": 3} if loss.shape[1] == 1 else {"markersize": 3})
+        style.median_band(by_iteration, np.arange(loss.shape[1]), loss, **line)
+        style.median_band(by_second, np.median(seconds, axis=0), loss, **line)
+    by_iteration.set(xlabel="Iteration")
+    by_iteration.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5]))
+    by_second.set(xlabel="Seconds (median)", xlim=(0, None))
+    by_second.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5]))
+    for axes in (by_iteration, by_second):
+        style.log_scale(axes)
+    style.note_diverged(by_iteration, runs)
+    return view.about[runs[0].experiment].label + f", {size} units" * bool(size)
+
+
+def objective(view: View, inputs: Inputs) -> Figure:
+    """A column for each experiment, or one row for a single one."""
+    experiments = grouped(tabled(view, inputs), lambda run: run.experiment)
+    single = len(experiments) == 1
+    figure = Figure(figsize=(style.PAGE, 3.2 if single else 4.7))
+    grid = figure.subplots(1, 2)[:, None] if single else figure.subplots(2, len(experiments))
+    for (by_iteration, by_second), runs in zip(grid.T, experiments.values(), strict=True):
+        by_iteration.set_title(
+            style.literal(_convergence(by_iteration, by_second, view, runs), 48 if single else 26)
+        )
+    for axes in grid[:, 0]:
+        axes.set(ylabel="Objective $F$")
+    style.shared_legend(figure, grid[0], columns=4)
+    return figure
+
+
+def _variation_rows(axes: Axes, view: View, runs: Sequence[Run], note: Callable[[str, str], str]) -> None:
+    variations, methods = list(grouped(runs, lambda run: run.variation)), list(by_method(runs))
+    label, scale = score_axis(runs)
+    listed = view.about[runs[0].experiment].methods  # A control runs beside the baseline alone.
+    for row, variation in enumerate(variations):
+        ran = by_method(
+            run for run in under(runs, variation) if variation == BASELINE or run.method in listed
+        )
+        for place, method in enumerate(methods):
+            if method in ran:
+                scores, line = (
+                    scale * np.array([run.test_score for run in ran[method]]),
+                    style.line(view.looks[method]),
+                )
+                y = row + 0.72 * ((place + 0.5) / len(methods) - 0.5)
+                axes.hlines(y, scores.min(), scores.max(), color=line["color"], linewidth=0.8)
+                axes.plot(scores.mean(), y, **style.line(view.looks[method], linestyle="", markersize=4))
+        notes = [note(runs[0].experiment, variation)]
+        for method, group in ran.items():
+            if diverged := sum(run.status == "diverged" for run in group):
+                notes.append(f"{view.looks.label(method)} diverged in {diverged} of {len(group)} seeds")
+        text = style.literal("\n".join(filter(None, notes)))
+        axes.text(1.02, row, text, va="center", fontsize=7.5, transform=axes.get_yaxis_transform())
+        axes.axhspan(row - 0.5, row + 0.5, color="0.96" if row % 2 else "none", zorder=0, linewidth=0)
+    axes.set_yticks(range(len(variations)), labels=list(map(variation_words, variations)))
+    axes.set(xlabel=label, xscale="log" if scale == 1 else "linear", ylim=(len(variations) - 0.5, -0.5))
+    size = max(run.n_hidden for run in runs)
+    axes.set_title(
+        style.literal(view.about[runs[0].experiment].label + f", {size} units" * bool(size)), loc="left"
+    )
+    axes.grid(False, axis="y")
+
+
+def draw_variations(view: View, runs: Sequence[Run], note: Callable[[str, str], str]) -> Figure:
+    """`note` gives the text beside an experiment's variation."""
+    experiments = grouped(runs, lambda run: run.experiment).values()
+    rows = [len({run.variation for run in each}) for each in experiments]
+    figure = Figure(figsize=(style.PAGE, 0.4 + 0.7 * len(rows) + 0.3 * sum(rows)))
+    panels = figure.subplots(len(rows), height_ratios=rows, squeeze=False)[:, 0]
+    for axes, each in zip(panels, experiments, strict=True):
+        _variation_rows(axes, view, each, note)
+    style.shared_legend(figure, panels)
+    return figure

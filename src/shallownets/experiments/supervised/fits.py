@@ -1,0 +1,151 @@
+"""One fit of a method to a sample's training rows. Times leave out loading and compiling."""
+
+import logging
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from inspect import signature
+from time import perf_counter, process_time
+from typing import Any
+
+import numpy as np
+
+from shallownets import slfn
+from shallownets.experiments.supervised.predictors import Linear, Logistic, Network
+from shallownets.experiments.supervised.sample import Sample
+from shallownets.experiments.supervised.specs import Learner
+from shallownets.jobs.calls import origin
+from shallownets.jobs.code import load
+from shallownets.runs.run import History
+from shallownets.runs.seeds import stream
+from shallownets.status import Status
+
+log = logging.getLogger(__name__)
+
+PAPERS_UNITS = 3
+_MAX_ITER = 1000
+_WORST_FIRST: tuple[Status, ...] = ("diverged", "stalled", "max_iterations", "converged")
+
+
+@dataclass
+class Fitted:
+    predictor: Any = None
+    seconds: float = 0.0
+    cpu_seconds: float = 0.0
+    status: Status | None = None
+    history: History | None = None
+    step: float | None = None
+    solver: str | None = None  # the one that an estimator chose
+
+    @property
+    def loss(self) -> float:
+        return self.history.loss[-1] if self.history and self.history.loss else math.nan
+
+
+@contextmanager
+def _timed() -> Iterator[Fitted]:
+    fitted, began, cpu_began = Fitted(), perf_counter(), process_time()
+    yield fitted
+    fitted.seconds += perf_counter() - began
+    fitted.cpu_seconds += process_time() - cpu_began
+
+
+def fit_solver(learner: Learner, params: dict[str, Any], sample: Sample) -> Fitted:
+    X, y, n_classes = *sample.encoded[:2], len(sample.rows.layout.classes)
+    # The network's output has no bias, so a table's target is standardised along with its features.
+    centre, spread = (y.mean(), y.std() or 1.0) if sample.data.rescale and not n_classes else (0.0, 1.0)
+    T = y[:, None] == np.arange(y.max() + 1) if n_classes else (y[:, None] - centre) / spread
+    own = dict(params)
+    shared = {key: own.pop(key) for key in ("iterations", "ridge", "step", "line_search") if key in own}
+    shape = X.shape[1] + 1, own.pop("n_hidden")
+    start = own.pop("init_range") * stream(sample.seed, "weights").uniform(-1, 1, shape)
+    method = load(learner.function, origin())
+    train = partial(
+        slfn.train, X, T.astype(X.dtype), start.astype(X.dtype), partial(method, **own) if own else method
+    )
+    slfn.warm_up(X)
+    with _timed() as fitted:
+        fit = train(
+            **shared,
+            callback=lambda i, loss: log.info("iteration %d of %d, F = %.6g", i, shared["iterations"], loss),
+        )
+    fitted.predictor = Network(fit.weights, fit.output_weights, bool(n_classes), float(centre), float(spread))
+    fitted.history = History(loss=tuple(fit.loss), seconds=tuple(fit.seconds))
+    fitted.seconds, fitted.status, fitted.step = fit.seconds[-1], fit.status, shared.get("step")
+    return fitted
+
+
+def _fit_estimator(estimator: Any, X: Any, y: np.ndarray) -> Fitted:
+    from numba.core.event import install_timer
+
+    compiling: list[float] = []
+    with install_timer("numba:compiler_lock", compiling.append), _timed() as fitted:
+        estimator.fit(X, y)
+    fitted.seconds -= sum(compiling)
+    fitted.cpu_seconds = max(fitted.cpu_seconds - sum(compiling), 0.0)
+    fitted.predictor = estimator
+    statuses = list(np.ravel(getattr(estimator, "status_", [])))
+    fitted.status = next((status for status in _WORST_FIRST if status in statuses), None)
+    return fitted
+
+
+def fit_estimator(learner: Learner, params: dict[str, Any], sample: Sample) -> Fitted:
+    from sklearn.base import clone
+
+    made = load(learner.function, origin())
+    # A class, a function that makes an estimator, or an estimator such as a pipeline.
+    is_instance = hasattr(made, "fit") and not isinstance(made, type)
+    estimator = clone(made).set_params(**params) if is_instance else made(**params)
+    known = estimator.get_params()
+    unset = [key for key, value in known.items() if key.split("__")[-1] == "random_state" and value is None]
+    # CatBoost lists only the parameters that were given.
+    unset += {"random_state"} & signature(type(estimator)).parameters.keys() - known.keys()
+    estimator.set_params(**dict.fromkeys(unset, sample.seed))
+    fitted = _fit_estimator(estimator, *(sample.raw if learner.raw else sample.encoded)[:2])
+    fitted.solver = str(estimator.solver_) if hasattr(estimator, "solver_") else None
+    return fitted
+
+
+def fit_penalty(learner: Learner, params: dict[str, Any], sample: Sample) -> Fitted:
+    from shallownets.estimators.pisigma import PiSigmaClassifier, PiSigmaRegressor
+    from shallownets.experiments.penalties import penalty_from
+
+    kind = PiSigmaClassifier if sample.rows.layout.classes else PiSigmaRegressor
+    of_curve = signature(load(learner.function, origin())).parameters
+    of_network = {
+        key: params[key] for key in params.keys() & signature(kind).parameters.keys() - of_curve.keys()
+    }
+    penalty = penalty_from(
+        learner.function, learner.grouped, {k: params[k] for k in params.keys() - of_network}
+    )
+    settings: dict[str, Any] = {"n_units": PAPERS_UNITS, "solver": "online", "random_state": sample.seed}
+    estimator = kind(**settings | of_network, penalty=penalty)
+    fitted = _fit_estimator(estimator, *sample.encoded[:2])
+    estimator.set_params(penalty=learner.algorithm)  # A function cannot be stored, and predicting needs none.
+    return fitted
+
+
+def fit_linear(learner: Learner, params: dict[str, Any], sample: Sample) -> Fitted:
+    """Logistic regression, or ridge regression with a leave-one-out penalty."""
+    from sklearn.linear_model import LogisticRegression, RidgeCV
+    from sklearn.preprocessing import StandardScaler
+
+    X, y, classifies = *sample.encoded[:2], bool(sample.rows.layout.classes)
+    model = LogisticRegression(max_iter=_MAX_ITER) if classifies else RidgeCV([10.0**k for k in range(-4, 5)])
+    with _timed() as fitted:
+        model.fit((scaler := StandardScaler()).fit_transform(X), y)
+    weights = (model.coef_ / scaler.scale_).T
+    intercept = model.intercept_ - scaler.mean_ @ weights
+    fitted.predictor, fitted.status = Linear(weights, intercept), "converged"
+    if classifies:
+        first = len(model.classes_) - weights.shape[1]  # Of two classes, the first has a logit of 0.
+        fitted.predictor = Logistic(
+            np.pad(weights, [(0, 0), (first, 0)]), np.pad(intercept, (first, 0)), model.classes_
+        )
+        fitted.status = "max_iterations" if model.n_iter_.max() >= _MAX_ITER else "converged"
+    return fitted
+
+
+FITS = {"solver": fit_solver, "estimator": fit_estimator, "penalty": fit_penalty, "linear": fit_linear}

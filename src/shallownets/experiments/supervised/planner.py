@@ -1,0 +1,205 @@
+"""The jobs that train one experiment's methods. Each run gets only the settings that it uses."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from shallownets.datasets.catalog import DATASETS
+from shallownets.experiments.kind import About, Check, Context
+from shallownets.experiments.methods import REGISTRIES, Variant, combinations, method_of
+from shallownets.experiments.supervised.learners import Learners
+from shallownets.experiments.supervised.settings import Supervised
+from shallownets.experiments.supervised.source import SINC_SAMPLES, Source
+from shallownets.experiments.supervised.specs import Data, Learner, StepSearch, Training
+from shallownets.experiments.variations import changes
+from shallownets.jobs.batch import Wanted, training_job
+from shallownets.jobs.code import Code, code_of
+from shallownets.jobs.costs import Cost, in_turn, short_batches
+from shallownets.jobs.job import Job
+from shallownets.runs.metrics import DEFAULT
+from shallownets.runs.run import BASELINE
+
+# Past any seed that `seeds` can reach, so that a step search never sees a scored run's data.
+TUNING_SEED = 1_000_000
+_HERE = "shallownets.experiments.supervised"
+_FITS_A_SEARCH = 5
+_SLOW_BLAS_FLOPS = 2e10
+
+
+def _cost(shape: tuple[int, int], learner: Learner) -> Cost:
+    """Room for the data twice, three (rows, units) matrices, the weights and the normal equations."""
+    rows, features = shape
+    n_hidden = max(learner.tune.get("n_hidden", [learner.params.get("n_hidden", 16)]))
+    iterations = 0 if learner.algorithm == "elm" else learner.params.get("iterations", 15)
+    floats = rows * (2 * features + 3 * n_hidden) + 8 * features * n_hidden + 4 * n_hidden**2
+    flops = 4 * rows * n_hidden * (features + n_hidden + 50) + n_hidden**3
+    return Cost(8.0 * floats, len(combinations(learner.tune)) * (iterations + 1) * flops / _SLOW_BLAS_FLOPS)
+
+
+@dataclass
+class Planner:
+    context: Context
+    name: str
+    settings: Supervised
+    source: Source
+    learners: Learners
+    tuning_seeds: int | None = None  # A paper's runs share one step search. Others each make their own.
+    folds: int | None = None
+    tuning_metric: str | None = None
+    _searches: dict[str, Job] = field(default_factory=dict)
+
+    def _code(self, step: str, learner: Learner) -> Code:
+        roots = [f"{_HERE}.{step}", f"{_HERE}.fits:fit_{learner.family}", learner.function]
+        # What the training step names, and cannot change this learner's scores.
+        unused = [f"{_HERE}.fits:FITS", f"{_HERE}.stored:store"]
+        if not learner.needs_step:
+            unused.append(f"{_HERE}.step_search:best_step")
+        if not learner.tune or self.tuning_metric in DEFAULT.values():
+            unused.append("shallownets.runs.metrics:metric_named")
+        return code_of(filter(None, roots), [*REGISTRIES, *unused], self.context.origin)
+
+    def _data(self, changed: Mapping[str, Any], fold: int | None) -> Data:
+        settings = self.settings.model_copy(update=changed)
+        generated = not self.source.jobs
+        return Data(
+            task=self.learners.task,
+            samples=(settings.samples or SINC_SAMPLES) if generated else None,
+            noise=settings.noise or 0.0,
+            rescale=self.source.rescale,
+            input_scale=settings.input_scale,
+            test_share=settings.test_share,
+            folds=self.folds,
+            fold=fold,
+        )
+
+    def _search(self, training: Training, tuning_seeds: int) -> Job:
+        learner = training.learner
+        variation = BASELINE if training.step_factor != 1 else training.variation
+        plain = {"kind": "step_search", "variation": variation, "step_factor": 1.0, "retime": False}
+        search = StepSearch(training=training.model_copy(update=plain), tuning_seeds=tuning_seeds)
+        if (key := search.model_dump_json()) not in self._searches:
+            # The name tells this search's earlier versions from the other searches.
+            which = re.sub(
+                r"[^A-Za-z0-9.]+", "_", f"{learner.params['n_hidden']} {variation} {learner.algorithm}"
+            )[:100]
+            self._searches[key] = training_job(
+                "search_step",
+                f"{self.context.results(self.name)}/{method_of(learner.algorithm)}/step{which}",
+                self._code("step_search:search_step", learner),
+                [Wanted(search, "step_search", self.source.jobs)],
+                range(TUNING_SEED, TUNING_SEED + 1),
+                _cost(self.source.shape, learner).repeated(_FITS_A_SEARCH * tuning_seeds),
+                (self.name, "step_search"),
+            )
+        return self._searches[key]
+
+    @property
+    def about(self) -> About:
+        settings, source = self.settings, self.source
+        methods = [variant.name for variant in self.learners.variants(settings.algorithms)]
+        return About(
+            label=settings.label or (self.name if settings.csv else DATASETS[settings.dataset or ""].label),
+            task=self.learners.task,
+            split="shared" if source.has_test_set else "overlapping" if source.jobs else "independent",
+            methods=(*methods, *(f"estimator_{choice}" for choice in settings.improved)),
+            extra_sizes=tuple(size for size in settings.extra_hidden if size not in settings.n_hidden),
+        )
+
+    @property
+    def variants(self) -> list[Variant]:
+        return self.learners.variants(self.settings.algorithms + self.settings.controls)
+
+    def check(self, table: str, about: About) -> Check:
+        no_bearing = {
+            "improved",
+            "sensitivity",
+            "controls",
+            "extra_hidden",
+            "closest_reading",
+            "label",
+            "csv",
+        }
+        return Check(
+            experiment=self.name,
+            table=table,
+            label=about.label,
+            keys=("dataset", "algorithm", "n_hidden"),
+            measures={"train": "train_score", "test": "test_score"},
+            tolerance="accuracy_absolute" if about.task == "classification" else "rmse_relative",
+            settings=tuple(key for key in type(self.settings).model_fields if key not in no_bearing),
+        )
+
+    @property
+    def searches(self) -> list[Job]:
+        """Those that the runs planned so far wait for."""
+        return list(self._searches.values())
+
+    def wanted(
+        self, kind: str, learners: Sequence[Learner], variation: str = BASELINE, **changed: Any
+    ) -> Iterator[Wanted]:
+        is_own = self.tuning_seeds is None
+        for fold in range(self.folds) if self.folds else [None]:
+            for learner in learners:
+                training = Training(
+                    experiment=self.name,
+                    kind=kind,
+                    variation=variation,
+                    data=self._data(changed, fold),
+                    learner=learner,
+                    tuning_metric=self.tuning_metric if learner.tune else None,
+                    step_factor=changed.get("step_factor", 1.0),
+                    keep_model=is_own and kind != "sensitivity",
+                    retime=not is_own and kind == "protocol",
+                )
+                needs = self.source.jobs
+                if learner.needs_step and self.tuning_seeds:
+                    needs += (self._search(training, self.tuning_seeds),)
+                folder = (
+                    str(learner.params.get("n_hidden", "runs")) if kind in ("protocol", "improved") else kind
+                )
+                yield Wanted(training, folder, needs)
+
+    def jobs(
+        self, rule: str, method: str, stem: str, wanted: Sequence[Wanted], each_seed: bool = False
+    ) -> list[Job]:
+        """One job for each seed, or as few as are short."""
+        trainings = [each.settings for each in wanted if isinstance(each.settings, Training)]
+        if not trainings:
+            return []
+        searching = trainings[0].learner.needs_step and not self.tuning_seeds
+        cost = in_turn(_cost(self.source.shape, each.learner) for each in trainings)
+        cost = cost.repeated(_FITS_A_SEARCH if searching else 1)
+        seeds, code = range(self.context.seeds), self._code("train:train", trainings[0].learner)
+        batches = [seeds[seed : seed + 1] for seed in seeds] if each_seed else short_batches(seeds, cost)
+        stem = f"{self.context.results(self.name)}/{method}/{stem}"
+        about = self.name, trainings[0].kind
+        return [
+            training_job(rule, f"{stem}{batch[0]}", code, wanted, batch, cost, about) for batch in batches
+        ]
+
+    def protocol(self, method: str) -> list[Wanted]:
+        sizes = sorted({*self.settings.n_hidden, *self.settings.extra_hidden})
+        return list(self.wanted("protocol", self.learners.of(method, sizes)))
+
+    def sensitivity(self) -> list[Job]:
+        """At the smallest size. A control runs beside the baseline alone."""
+        settings, jobs = self.settings, []
+        varied, sizes = list(changes(settings.sensitivity, settings)), [min(settings.n_hidden)]
+        for method in dict.fromkeys(settings.algorithms + settings.controls) if varied else ():
+            wanted = list(self.wanted("sensitivity", self.learners.of(method, sizes)))
+            for change in varied if method in settings.algorithms else ():
+                if self.learners.is_affected(method, change.key):
+                    learners = self.learners.of(method, sizes, {change.key: change.value})
+                    wanted += self.wanted("sensitivity", learners, change.name, **{change.key: change.value})
+            jobs += self.jobs("vary_slfn", method, "sensitivity", wanted)
+        return jobs
+
+    def improved(self) -> list[Job]:
+        jobs = []
+        for choice in self.settings.improved:
+            learners = self.learners.improved(choice)
+            jobs += self.jobs(
+                "train_improved", learners[0].algorithm, "improved", list(self.wanted("improved", learners))
+            )
+        return jobs

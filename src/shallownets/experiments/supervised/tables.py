@@ -1,0 +1,86 @@
+"""The table of scores and times that every experiment on a data set has."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from shallownets.experiments.kind import View
+from shallownets.jobs.inputs import Inputs
+from shallownets.reporting.summaries import as_frame, summarise
+from shallownets.reporting.table import Column, Table, best_of, run_counts
+from shallownets.reporting.words import DASH, with_spread
+from shallownets.runs.metrics import DEFAULT, metric_named
+from shallownets.runs.run import Run
+
+_METRIC_WORDS = {"accuracy": "accuracy (%)", "rmse": "RMSE", "r2": "R²", "roc_auc": "ROC AUC", "f1": "F1"}
+
+
+def metric_words(name: str) -> str:
+    return _METRIC_WORDS.get(name, name.replace("_", " "))
+
+
+def score_text(mean: float, spread: float, metric: str) -> str:
+    if metric == "accuracy":
+        return with_spread(100 * mean, 100 * spread, places=2)
+    return with_spread(mean, spread, digits=2 if metric == "seconds" else 3)
+
+
+def as_loss(score: float, metric: str) -> float:
+    return -score if metric_named(metric).higher_is_better else score
+
+
+def tabled(view: View, inputs: Inputs) -> list[Run]:
+    """The runs at the sizes that the table shows, by experiment and then by size."""
+    order = list(view.about)
+    runs = [run for run in inputs.runs(Run) if run.n_hidden not in view.about[run.experiment].extra_sizes]
+    return sorted(runs, key=lambda run: (order.index(run.experiment), run.n_hidden))
+
+
+def _scores(view: View, runs: Sequence[Run], best_by_size: bool) -> Table:
+    defaults = {name: DEFAULT[about.task] for name, about in view.about.items()}
+    more = {name: [m for m in about.metrics if m != defaults[name]] for name, about in view.about.items()}
+    others = list(dict.fromkeys(metric for metrics in more.values() for metric in metrics))
+    frame = as_frame(runs, more)
+    frame["dataset"] = [view.about[run.experiment].label for run in runs]
+    measures = {"train": "train_score", "test": "test_score", "seconds": "seconds"}
+    summary = summarise(
+        frame, ["experiment", "dataset", "algorithm", "n_hidden"], measures | {m: f"test_{m}" for m in others}
+    )
+    metrics = [defaults[name] for name in summary["experiment"]]
+    groups = list(zip(summary["experiment"], summary["n_hidden"] * best_by_size, strict=True))
+
+    def column(heading: str, measure: str, of_rows: Sequence[str]) -> Column:
+        rows = list(zip(summary[f"{measure}_mean"], summary[f"{measure}_sd"], of_rows, strict=True))
+        cells = [score_text(*row) for row in rows]
+        losses = [mean if metric == "seconds" else as_loss(mean, metric) for mean, _, metric in rows]
+        return Column(heading, cells, best_of(losses, cells, groups))
+
+    score = metric_words(metrics[0]) if len(set(metrics)) == 1 else "score"
+    columns = [
+        Column("Units", [str(size or DASH) for size in summary["n_hidden"]]),
+        Column("Method", [view.looks.label(name) for name in summary["algorithm"]]),
+        column(f"Training {score}", "train", metrics),
+        column(f"Test {score}", "test", metrics),
+        *(column(f"Test {metric_words(name)}", name, [name] * len(summary)) for name in others),
+        column("Seconds", "seconds", ["seconds"] * len(summary)),
+        run_counts(summary),
+    ]
+    sections = [
+        f"{label}: {metric_words(metric)}" for label, metric in zip(summary["dataset"], metrics, strict=True)
+    ]
+    return Table(_other_metrics_last(summary, others), columns, sections=sections)
+
+
+def _other_metrics_last(summary: pd.DataFrame, others: Sequence[str]) -> pd.DataFrame:
+    last = [f"{metric}_{statistic}" for metric in others for statistic in ("mean", "sd")]
+    return summary[[*summary.columns.drop(["experiment", *last]), *last]]
+
+
+def by_size(view: View, inputs: Inputs) -> Table:
+    """The best at each size is marked."""
+    return _scores(view, tabled(view, inputs), best_by_size=True)
+
+
+def overall(view: View, inputs: Inputs) -> Table:
+    """The best on each data set is marked."""
+    return _scores(view, tabled(view, inputs), best_by_size=False)

@@ -1,0 +1,1 @@
+"""How results look: names, numbers, tables, plot style and page templates."""

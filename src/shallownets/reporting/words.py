@@ -1,0 +1,87 @@
+"""Numbers and lists as a reader expects them."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+DASH = "–"
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def listed(items: Iterable[object]) -> str:
+    """A, B and C."""
+    *others, last = [str(item) for item in items] or ["none"]
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def some(items: Sequence[object], most: int = 5) -> str:
+    """The first few, and how many more."""
+    return listed([*items[:most], *[f"{len(items) - most} more"] * (len(items) > most)])
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def _exponent(value: float) -> int:
+    return math.floor(math.log10(abs(value) or 1))
+
+
+def _fixed(value: float, places: int) -> str:
+    return f"{value:z.{max(places, 0)}f}".replace("-", "−")
+
+
+def _power(value: float) -> int:
+    """The power of ten to take out of a number; 0 where it reads well without."""
+    return 0 if 1e-4 <= abs(value) < 1e6 else _exponent(value)
+
+
+def _times_ten(power: int) -> str:
+    return f" × 10{str(power).translate(_SUPERSCRIPTS)}" if power else ""
+
+
+def number(value: float, digits: int = 3) -> str:
+    if not value or not math.isfinite(value):
+        return DASH if value else "0"
+    value = float(f"{value:.{digits}g}") if abs(value) < 10**digits else value
+    scaled = value / 10.0 ** _power(value)
+    return _fixed(scaled, digits - 1 - _exponent(scaled)) + _times_ten(_power(value))
+
+
+def with_spread(mean: float, spread: float, digits: int = 3, places: int | None = None) -> str:
+    """Both to the same decimal place and the same power of ten. `places` overrides `digits`."""
+    if not math.isfinite(mean):
+        return DASH
+    power = _power(mean) if places is None else 0
+    mean, spread = mean / 10.0**power, spread / 10.0**power
+    places = digits - 1 - _exponent(mean) if places is None else places
+    if not math.isfinite(spread):
+        return _fixed(mean, places) + _times_ten(power)
+    both = f"{_fixed(mean, places)} ± {_fixed(spread, places)}"
+    return f"({both}){_times_ten(power)}" if power else both
+
+
+def percent(share: float, digits: int = 2) -> str:
+    return f"{number(100 * share, digits)}%"
+
+
+def span(values: Iterable[float], digits: int = 2) -> str:
+    """From the least to the greatest."""
+    ordered = sorted(filter(math.isfinite, values)) or [math.nan]
+    return " to ".join(dict.fromkeys(number(value, digits) for value in (ordered[0], ordered[-1])))
+
+
+def setting(value: object) -> str:
+    """A value of the config, as it would be written there."""
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(setting, value))}]"
+    return f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def variation_words(variation: str) -> str:
+    key, equals, value = variation.partition("=")
+    if key == "step_factor":
+        return f"USA's step × {value}"
+    if key == "line_search":
+        return f"{value.capitalize()}'s line search"
+    names = {"lam": "λ", "eta": "η", "init_range": "starting range"}
+    return f"{names.get(key, key.replace('_', ' '))} = {value}" if equals else "our reading"

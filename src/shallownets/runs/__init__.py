@@ -1,0 +1,1 @@
+"""Run records: their formats, and what is computed from them alone."""

@@ -1,1 +1,0 @@
-"""What the rules call. A step's imports say which code its results depend on."""

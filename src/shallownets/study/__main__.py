@@ -1,0 +1,39 @@
+"""`python -m shallownets.study verify|reference|tidy FOLDER`, with the config on standard input."""
+
+import json
+import sys
+from pathlib import Path
+
+from shallownets.errors import InputError
+from shallownets.jobs.calls import origin
+from shallownets.study.config import resolve
+from shallownets.study.study import Study
+
+
+def main(command: str, root: str) -> int:
+    study = Study(resolve(json.load(sys.stdin)), origin())
+    folder = Path(root, study.folder)
+    if command == "tidy":
+        from shallownets.study.tidy import tidy
+
+        tidy(study, Path(root))
+    elif command == "reference":
+        from shallownets.study.reference import publish
+
+        publish(folder, study.reference)
+    else:
+        from shallownets.study.verify import Results, verify
+
+        print(outcome := verify(Results(folder), Results(study.reference), study.checks, study.config.verify))
+        if outcome.differences:
+            raise InputError("verify found differences from the reference.")
+    return 0
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main(*sys.argv[1:]))
+    except FileNotFoundError as error:
+        sys.exit(f"\nError: {error.filename} is missing.")
+    except InputError as error:
+        sys.exit(f"\nError: {error}")

@@ -1,1 +1,0 @@
-"""The claims ledger: paired comparisons, the test of each claim, and the verdicts."""

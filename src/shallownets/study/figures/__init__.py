@@ -1,1 +1,0 @@
-"""Figures, each a function from runs and settings to a Matplotlib figure."""

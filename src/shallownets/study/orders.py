@@ -1,0 +1,32 @@
+"""The settings of the steps that span a whole study."""
+
+from typing import Any
+
+from shallownets.reporting.exhibit import Call, Form
+from shallownets.stats.rules import Rules
+from shallownets.typed import Model
+
+
+class Description(Model, frozen=True):
+    config: dict[str, Any]
+    files: list[str]  # that the study makes, from its folder
+
+
+class Shown(Model, frozen=True):
+    form: Form
+    name: str
+    caption: str
+    heading: str
+
+
+class Page(Model, frozen=True):
+    templates: list[str]  # their digests
+
+
+class Report(Page, frozen=True):
+    calls: list[Call]
+    name: str
+    seeds: int
+    rules: Rules
+    exhibits: list[Shown]
+    has_hypotheses: bool

@@ -1,0 +1,119 @@
+"""Every job of one config, and the answers that the rules need about them."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import psutil
+
+from shallownets.errors import InputError
+from shallownets.experiments.kind import Context, Plan
+from shallownets.experiments.methods import all_methods
+from shallownets.jobs.job import Job
+from shallownets.study.config import Config, kind_of, kinds
+from shallownets.study.files import REFERENCE
+from shallownets.study.outputs import Outputs, listings
+
+_JUDGING = {"claims": "judge_claims", "hypotheses": "judge_hypotheses", "sensitivity": "judge_variations"}
+
+
+def _plans(config: Config, origin: Path) -> list[Plan]:
+    plans: list[Plan] = []
+    context = Context(
+        name=config.name,
+        seeds=config.seeds,
+        rules=config.claims,
+        methods=all_methods(config.methods),
+        hypotheses=config.hypotheses,
+        experiments=config.experiments,
+        origin=origin,
+        mnist_dir=config.mnist_dir,
+        mnist_urls=config.mnist_urls,
+        earlier=plans,
+    )
+    for kind in kinds().values():
+        own = {name: each for name, each in config.experiments.items() if kind_of(name) is kind}
+        plans.append(kind.plan(context, own))
+    return plans
+
+
+def upstream(jobs: Iterable[Job]) -> list[Job]:
+    """These jobs and all that they need, each once."""
+    found, waiting = {}, list(jobs)
+    while waiting:
+        if (job := waiting.pop()).receipt not in found:
+            found[job.receipt] = job
+            waiting += job.needs
+    return list(found.values())
+
+
+class Study:
+    """It depends on the config, the sources and the user's CSVs, and on no output."""
+
+    def __init__(self, config: Config, origin: Path) -> None:
+        self.config, self.origin = config, origin
+        self.reference = origin / (config.verify.reference or REFERENCE)
+        plans, outputs = _plans(config, origin), Outputs(config)
+        self.folder = outputs.folder
+        self.checks = [check for plan in plans for check in plan.checks]
+        self.exhibits = outputs.exhibits(
+            [*(each for plan in plans for each in plan.exhibits), *listings(plans)]
+        )
+        made = [
+            *self.exhibits,
+            *outputs.verdicts(
+                "judge_claims", [p.claims for p in plans], "claims.csv", "claims.md", "claim_comparisons.csv"
+            ),
+            *outputs.verdicts(
+                "judge_hypotheses",
+                [p.hypotheses for p in plans],
+                "hypotheses.csv",
+                "hypotheses.md",
+                "hypothesis_comparisons.csv",
+            ),
+            *outputs.verdicts("judge_variations", [p.variations for p in plans], "sensitivity_verdicts.csv"),
+        ]
+        made.append(outputs.description([job for plan in plans for job in plan.jobs], made))
+        in_order = sorted(zip(kinds().values(), plans, strict=True), key=lambda each: not each[0].leads)
+        made += outputs.report(
+            [plan.prose for _, plan in in_order if plan.prose], list(self.exhibits.values()), made
+        )
+        self.outputs = {job.rule: job for job in made}
+        self.jobs = {job.fingerprint: job for job in upstream(made)}
+
+    def check_memory(self) -> None:
+        limit = self.config.memory_limit_gb or psutil.virtual_memory().total / 1e9
+        largest = max(self.jobs.values(), key=lambda job: job.cost.bytes)
+        if largest.cost.gigabytes > limit:
+            raise InputError(
+                f"A job of {largest.experiment or 'this study'} needs about {largest.cost.gigabytes:,.1f} "
+                f"GB of memory, and the limit is {limit:,.1f} GB. Lower that experiment's sizes, or set "
+                "`memory_limit_gb` if the jobs run on a larger machine."
+            )
+
+    def job(self, fingerprint: str) -> Job:
+        if fingerprint not in self.jobs:
+            raise InputError(
+                f"No job of this study has the fingerprint {fingerprint}. "
+                "If the sources or the config changed while the workflow was running, run it again."
+            )
+        return self.jobs[fingerprint]
+
+    def _jobs_of(self, target: str) -> list[Job]:
+        if target in ("all", "report"):
+            return list(self.outputs.values())
+        if target == "verify":
+            rules = ["describe_study", "judge_claims", *(f"table_{check.table}" for check in self.checks)]
+            rules += [f"listing_{name}" for name in ("runs", "sensitivity_runs", "improved_runs")]
+        else:
+            rules = [
+                _JUDGING.get(target, ""),
+                *(job.rule for job, each in self.exhibits.items() if each.target == target),
+            ]
+        return [self.outputs[rule] for rule in rules if rule in self.outputs]
+
+    def files(self, target: str) -> list[str]:
+        """With the lists of runs, or Snakemake would not remake a lost record behind a finished table."""
+        if not (jobs := self._jobs_of(target)):
+            raise InputError(f"{target} needs an experiment or a setting that this config leaves out.")
+        files = [path for job in jobs for path in (*job.outputs, job.receipt)]
+        return files + [job.receipt for job in upstream(jobs) if job.kind]

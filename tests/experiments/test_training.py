@@ -1,0 +1,135 @@
+"""The protocol of one run: splits, tuning and the step search. Jobs are carried out in this process."""
+
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from harness import TINY, study_of
+from shallownets import load_model, read_runs
+from shallownets.errors import InputError
+from shallownets.experiments.supervised.sample import sample_for
+from shallownets.experiments.supervised.step_search import best_step
+from shallownets.jobs.__main__ import carry_out
+from shallownets.runs.record import read_json
+from shallownets.study.config import merged
+
+
+@pytest.fixture
+def train(tmp_path, monkeypatch):
+    def in_folder(name, config, **tables):
+        (folder := tmp_path / name).mkdir()
+        monkeypatch.chdir(folder)
+        sample_for.cache_clear()
+        for file, table in tables.items():
+            table.to_csv(f"{file}.csv", index=False)
+        study = study_of(merged(TINY, config), folder)
+        for job in sorted(study.jobs.values(), key=lambda job: (bool(job.kind), job.kind != "step_search")):
+            if job.rule not in study.outputs:
+                carry_out(job.task, folder / job.receipt)
+        return read_runs(folder / "results")
+
+    return in_folder
+
+
+def table(rows=120):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=rows).round(3)
+    columns = {"x": np.where(rng.random(rows) < 0.1, np.nan, x), "shop": rng.choice(list("abc"), rows)}
+    columns |= {"person": rng.integers(12, size=rows), "day": pd.date_range("2020-01-01", periods=rows)}
+    return pd.DataFrame(columns | {"y": (np.sin(2 * x) + rng.normal(0, 0.3, rows)).round(3)})
+
+
+def own(**keys):
+    settings = {"csv": "data.csv", "target": "y", "task": "regression", "n_hidden": [4], "iterations": 3}
+    return {"seeds": 1, "include": ["own"], "experiments": {"own": settings | keys}}
+
+
+@pytest.mark.parametrize(
+    "split", [{}, {"folds": 3}, {"groups": "person"}, {"order_by": "day"}, {"test_csv": "test.csv"}]
+)
+def test_poisoned_test_rows_change_no_tuned_setting_imputed_value_or_encoding(train, split):
+    config, data = own(algorithms=["usa", "cg"], tune={"init_range": [0.5, 1, 2]}, **split), table()
+    data["y"] += np.arange(len(data)) * 1e-6  # so that a target tells its row
+
+    def first_fold(name, rows):
+        files = {"data": rows[:90], "test": rows[90:]} if "test_csv" in split else {"data": rows}
+        runs = train(name, config, **files)
+        return runs[runs["fold"].isin([None, 0])].sort_values("algorithm")
+
+    clean = first_fold("clean", data)
+    tested = np.isin(data["y"].round(7), clean["predictions"].iloc[0]["truth"].round(7))
+    assert tested.sum() == clean["test_rows"].iloc[0]
+    data.loc[tested, ["x", "shop", "y"]] = [1e6, "0 poison", -999.0]
+    poisoned = first_fold("poisoned", data)
+    assert (poisoned["test_score"] > 100).all()
+    for column in ("tuned", "step", "train_score"):
+        assert poisoned[column].astype(str).tolist() == clean[column].astype(str).tolist()
+    for before, after in zip(clean["record"], poisoned["record"], strict=True):
+        for key in ("encoder", "plain"):
+            assert read_json(after)["model"][key] == read_json(before)["model"][key]
+
+
+def test_groups_and_order_decide_the_test_rows_and_are_no_features(train):
+    data = table().sample(frac=1, random_state=0)
+    run = train("time", own(algorithms=["elm"], order_by="day"), data=data).iloc[0]
+    assert sorted(run["predictions"]["truth"]) == sorted(data.nlargest(30, "day")["y"])
+    assert len(load_model(run["record"]).predict(data.drop(columns="day"))) == len(data)
+    run = train("people", own(algorithms=["elm"], groups="person"), data=data).iloc[0]
+    assert run["test_rows"] == data["person"].isin(run["predictions"]["groups"]).sum() < len(data) / 2
+    with pytest.raises(InputError, match="'x', which `groups` names, is empty in"):
+        train("gaps", own(groups="x"), data=data)
+
+
+def test_tuning_finds_the_setting_that_generalises_and_a_grid_gives_a_row_each(train):
+    config = own(
+        algorithms=["elm"], n_hidden=[60], tune={"ridge": [1e-12, 1, 1e5]}, grid={"init_range": [2, 4]}
+    )
+    runs = train("tuned", config, data=table().eval("y = y + 2 * x.fillna(0)")).query("algorithm != 'linear'")
+    assert sorted(runs["algorithm"]) == ["elm (init_range=2)", "elm (init_range=4)"]
+    assert set(runs["ridge"]) == {1}
+
+
+def test_whole_number_classes_come_back_as_numbers(train):
+    data = table().assign(y=lambda rows: np.where(rows["x"] > 0, 10, 9))
+    model = load_model(
+        train("classes", own(task="classification", algorithms=["elm"]), data=data)["record"].iloc[-1]
+    )
+    assert np.mean(model.predict(data) == data["y"]) > 0.85
+
+
+def test_usa_gets_a_step_for_each_size_from_seeds_that_are_not_scored(train):
+    runs = train(
+        "paper", {"include": ["sinc"], "experiments": {"sinc": {"algorithms": ["usa"], "n_hidden": [3, 14]}}}
+    )
+    trials, scored = runs.query("kind == 'step_search'"), runs.query("kind == 'protocol'")
+    best = trials.sort_values(["loss", "step"]).groupby("n_hidden")["step"].first()
+    assert best[3] != best[14]
+    assert list(scored["step"]) == list(best[scored["n_hidden"]])
+    assert not set(trials["seed"]) & set(scored["seed"])
+
+
+@pytest.mark.parametrize("activation", ["tanh", "logistic"])
+def test_a_bounded_activation_gets_a_target_that_it_can_reach(train, activation):
+    settings = {"activation": activation, "penalties": ["l2"], "controls": [], "claim_seeds": 0}
+    run = train("bounded", {"seeds": 1, "include": ["pisigma"], "experiments": {"pisigma": settings}}).iloc[0]
+    target = run["curves"]["target"]
+    assert (target.min(), target.max()) == pytest.approx(
+        (-0.9, 0.9) if activation == "tanh" else (0.05, 0.95)
+    )
+
+
+@pytest.mark.parametrize("best", [1e-9, 3.16e-5, 0.01, 0.316, 1e4, 3.16e6])
+@pytest.mark.parametrize("flat", [False, True])
+def test_the_step_search_finds_the_best_half_power_even_past_a_flat_stretch(best, flat):
+    def loss(step):
+        if step > 1.01 * best:
+            return math.inf
+        return (
+            1 + 0.001 * math.sin(1e3 * math.log(step))
+            if flat and step < best / 100
+            else (best / step) ** 0.1 / 2
+        )
+
+    assert best_step(loss) == best
