@@ -10,7 +10,7 @@ from importlib.metadata import version
 import numpy  # noqa: F401 (loads the BLAS that is described)
 from threadpoolctl import threadpool_info
 
-from shallownets.study.provenance import cpu_name
+from shallownets.runs.provenance import cpu_name
 
 LIBRARIES = ["numpy", "scipy", "numba", "scikit-learn", "snakemake"]
 PEERS = ["torch", "hpelm", "scikit-elm", "pyrcn"]

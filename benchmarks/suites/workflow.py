@@ -35,8 +35,8 @@ def from_nothing(targets, config, most=None, name=None):
         shutil.rmtree(folder, ignore_errors=True)
         wall = snakemake_seconds(folder, targets, config)
         records = [json.loads(path.read_bytes()) for path in (folder / "results").rglob("*.json")]
-        training = sum(run["seconds"] for record in records for run in record["runs"])
-        facts = {"seconds": wall, "training jobs": len(records), "training seconds": training}
+        training = sum(run["seconds"] + run["tuning_seconds"] for record in records for run in record["runs"])
+        facts = {"seconds": wall, "run records": len(records), "training seconds": training}
         facts["seconds to rerun with nothing to do"] = snakemake_seconds(folder, targets, config)
         ratio = wall / (training / CORES)
         return facts | ({"wall ÷ training per core": ratio, "met": ratio <= most} if most else {})
@@ -53,7 +53,12 @@ def own_csv(rows):
     table.loc[::50, "x3"] = np.nan
     folder.mkdir(parents=True, exist_ok=True)
     table.to_csv(folder / f"{rows}.csv", index=False, sep=";", decimal=",")
-    experiment = {"csv": str(folder / f"{rows}.csv"), "target": "label", "task": "classification"}
+    experiment = {
+        "csv": str(folder / f"{rows}.csv"),
+        "target": "label",
+        "task": "classification",
+        "ridge": 1e-3,
+    }
     config = ["seeds=1", "include=[own]", f"experiments={json.dumps({'own': experiment})}"]
     return from_nothing(["report"], config, name=f"csv{rows}")
 
