@@ -100,9 +100,10 @@ def test_repeating_every_row_changes_nothing_at_any_size(rows):
 
 
 @all_classifiers
-def test_an_oversampled_class_is_not_memorised(make):
+@pytest.mark.parametrize("features", [1, 10])
+def test_an_oversampled_class_is_not_memorised(make, features):
     rng = np.random.default_rng(0)
-    X = rng.standard_normal((32_000, 10))
+    X = rng.standard_normal((32_000, features))
     y = X[:, 0] + rng.standard_normal(32_000) > 2.2
     rows = np.arange(2000).repeat(np.where(y[:2000], 15, 1))
     chances = make().fit(X[rows], y[rows]).predict_proba(X[2000:])

@@ -32,6 +32,10 @@ def test_product_is_exact_on_integers_and_stays_in_bounds(rows, depth, units, de
     fenced = np.full((rows + 4, units), np.nan, dtype)
     sparse.multiply(sparse.compress(X), W, fenced[2:-2])
     assert_array_equal(fenced[2:-2], X @ W)
+    if sparse.suits_one_pass(W):
+        fenced[2:-2] = np.nan
+        sparse.multiply_in_one_pass(np.ascontiguousarray(X), W, fenced[2:-2])
+        assert_array_equal(fenced[2:-2], X @ W)
     assert np.isnan(fenced[[0, 1, -2, -1]]).all()
 
 

@@ -12,7 +12,8 @@ WINDOW = 16  # adjacent columns, about a cache line, by which most rows are told
 
 def as_bytes(X: np.ndarray) -> np.ndarray:
     """(N,): each row of X (N, d) as one value that can be sorted and compared."""
-    return np.ascontiguousarray(X).view(np.dtype((np.void, X.itemsize * X.shape[1]))).ravel()
+    rows = X if X.strides[1] == X.itemsize else np.array(X, order="C")
+    return rows.view(np.dtype((np.void, X.itemsize * X.shape[1])))[:, 0]
 
 
 def first_equal_row(X: Matrix) -> np.ndarray:
@@ -20,7 +21,7 @@ def first_equal_row(X: Matrix) -> np.ndarray:
     first = np.arange(X.shape[0])
     if sparse.issparse(X):
         seen: dict[bytes, int] = {}
-        for row in _repeated(X @ np.random.default_rng(0).random(X.shape[1], X.dtype)):
+        for row in _repeated(_hashes(X @ np.random.default_rng(0).random((X.shape[1], 1), X.dtype))):
             entries = slice(*X.indptr[row : row + 2])
             first[row] = seen.setdefault(X.indices[entries].tobytes() + X.data[entries].tobytes(), row)
         return first
@@ -39,16 +40,18 @@ def first_equal_row(X: Matrix) -> np.ndarray:
 
 def _hashes(X: np.ndarray) -> np.ndarray:
     """Integer sums, since BLAS may round the products of two equal rows differently."""
-    words = np.array(X, order="C").view(np.uint32)
-    words ^= words >> 16  # The low bits of round numbers are all zero.
+    words = as_bytes(X).copy().view(np.uint32).reshape(len(X), X.shape[1] * X.itemsize // 4)
+    for block in np.array_split(words, words.size // 2**15 + 1):
+        block ^= block >> 16  # The low bits of round numbers are all zero.
     factors = np.random.default_rng(0).integers(2**32, size=words.shape[1], dtype=np.uint32)
     return np.einsum("ij,j->i", words, factors | 1)
 
 
 def _repeated(keys: np.ndarray) -> np.ndarray:
-    """The rising indices of the keys that occur more than once."""
-    order = np.argsort(keys)
-    ties = np.flatnonzero(np.diff(keys[order]) == 0)
+    """The rising indices of the 32-bit keys that occur more than once."""
+    # With each key's index in its low half, a plain sort does the work of a much slower argsort.
+    ordered = np.sort(keys.astype(np.uint64) << 32 | np.arange(len(keys), dtype=np.uint64))
+    ties = np.flatnonzero(np.diff(ordered >> 32) == 0)
     repeated = np.zeros(len(keys), bool)
-    repeated[order[ties]] = repeated[order[ties + 1]] = True
+    repeated[ordered[np.append(ties, ties + 1)] & (2**32 - 1)] = True
     return np.flatnonzero(repeated)

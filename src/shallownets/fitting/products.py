@@ -121,10 +121,14 @@ def _fit_one(rows: Problem, y: np.ndarray, request: ProductRequest, rng: np.rand
 
 def _as_logits(fits: list[ProductFit], rows: Problem, request: ProductRequest, seed: int) -> list[ProductFit]:
     """Calibrate the least-squares fits of ±1, or take logistic regression if they are not clearly better."""
-    read = np.any([fit.product.support for fit in fits], axis=0) | (not request.select_features)
-    X = rows.X if read.all() or not read.any() else rows.X[:, np.flatnonzero(read)]
+    spread = np.sqrt((rows.X * rows.X).mean(axis=0))
+    read = np.any([fit.product.support for fit in fits], axis=0) if request.select_features else spread > 0
+    columns = np.flatnonzero(read) if read.any() else [0]
     # A variance of 1 for rare categories too, or the least penalty would be too much for them.
-    unit = Scaling(np.zeros(X.shape[1]), np.sqrt((X * X).mean(axis=0)).clip(min=LEAST_LOGISTIC_SCALE))
+    X, unit = (
+        rows.X[:, columns],
+        Scaling(np.zeros(len(columns)), spread[columns].clip(min=LEAST_LOGISTIC_SCALE)),
+    )
     validator = Validator(rows, Views(X, InputScalings(unit, unit)), seed, every_fold=True)
     held_out = validator.held_out
     scores = np.vstack([_held_out_scores(fits, rows, fold, request.prunes) for fold in validator.folds])

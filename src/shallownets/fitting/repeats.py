@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 import numpy as np
 from scipy import sparse
+from scipy.special import exprel
 
 from shallownets.fitting.duplicates import first_equal_row
 from shallownets.problem import Matrix
@@ -37,20 +38,28 @@ def count_observations(X: Matrix, T: np.ndarray, weights: np.ndarray, most: np.n
         if (least_size + allowance) * chance.max() < 1:
             break
     allowance /= most_levels - 1  # Many levels suggest measurements.
-    # Good and Turing: the chance of an unseen cell is the share of the sample in cells that were seen once.
-    unseen = 1 - chance[np.unique(cell)].sum()
-    size = min(least_size, n_cells / max(unseen, 1e-300)) + allowance
-    target_chance = np.maximum(target_share, 1 / n_targets)  # A rare class may be usual in some cell.
-    # For dependent columns that chance is too low, but a cell's other targets show that it recurs.
-    by_other_targets = (cell_share - shares) * target_chance / np.maximum(1 - target_chance, shares)
-    expected = np.maximum(
-        size * np.minimum(chance * target_chance, shares),
-        (least_size + allowance) * np.minimum(by_other_targets, shares),
-    )
-    # In a lookup table the target follows from the cell. A few copies would look the same, hence the root.
-    as_lookup = allowance * chance * (1 - unseen) / (1 + conflicts) ** 3
-    expected = np.maximum(expected, np.minimum(as_lookup, np.sqrt(most) // 1))
+    seen = chance[np.unique(cell)]
+    # A value that only one row has owes its chance to that row's own weight, and so shows nothing.
+    size = _size_by_coverage(seen, least_size) * max(1 - most_levels / len(T), 0) + allowance
+
+    # Each of three estimates of a row's observations is too low for some tables, so the largest is taken.
+    # By independence, though a rare class may be usual in some cell:
+    by_chance = size * np.minimum(chance * np.maximum(target_share, 1 / n_targets), shares)
+    # By the cell's other targets, which show that it recurs even if the columns depend on each other:
+    implied_share = (cell_share - shares) * target_share / np.maximum(1 - target_share, shares)
+    by_other_targets = (least_size + allowance) * np.minimum(implied_share, shares)
+    # As a lookup table, whose target follows from the cell. A few copies look the same, hence the root:
+    by_lookup = np.minimum(allowance * chance * seen.sum() / (1 + conflicts) ** 3, np.sqrt(most) // 1)
+    expected = np.max([by_chance, by_other_targets, by_lookup], axis=0)
     return np.rint(np.minimum(expected, most)).clip(min=1).astype(np.int64)
+
+
+def _size_by_coverage(seen: np.ndarray, size: float) -> float:
+    """The largest sample size, up to `size`, that would have missed all but the cells of these chances."""
+    # The sum is Horvitz and Thompson's estimate of the chance of the cells that such a sample misses.
+    while size > len(seen) and np.sum(1 / exprel(size * seen)) / size < 1 - seen.sum():
+        size *= 0.8
+    return size
 
 
 def _value_chances(X: Matrix, shares: np.ndarray) -> Iterator[tuple[np.ndarray, int]]:

@@ -109,9 +109,8 @@ class Search:
                 self._try(DECISIVELY if linear else CLEARLY, view=view, activation=activation)
 
     def _alpha(self) -> None:
-        stronger = (
-            CLEARLY if self.best.settings.solver == "linear" else 0
-        )  # A linear model seldom needs more.
+        # A stronger penalty is the safer one for a network, but a linear model seldom needs it.
+        stronger = CLEARLY if self.best.settings.solver == "linear" else 0
         if self.request.alpha is None and not self._walk(constants.ALPHA_STEP, stronger):
             self._walk(1 / constants.ALPHA_STEP, SLIGHTLY)
 

@@ -95,6 +95,8 @@ class ZeroSkippingBlock(Block):
         matrix = self._compressed.get(transposed)
         if matrix is None:
             X = np.ascontiguousarray(self.X if isinstance(self.X, np.ndarray) else self.X.toarray())
+            if not (self._reused or transposed) and sparse.suits_one_pass(dense):
+                return sparse.multiply_in_one_pass(X, dense, out)
             matrix = sparse.compress(X.T if transposed else X)
             if self._reused:
                 self._compressed[transposed] = sparse.Compressed(*map(np.copy, matrix))

@@ -4,6 +4,8 @@ This is BLAS's own scheme, less the zeros. The dense factor is cut into panels t
 A few rows of the result stay in registers, and a column of the sparse factor that is zero in all is skipped.
 """
 
+import math
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,7 +23,12 @@ _TARGET = codegen.get_host_cpu_features() if _CHOSEN is None else _CHOSEN
 PANEL_BYTES, GROUP = (256, 4) if "+avx512f" in _TARGET else (128, 3)
 REGISTERS = 4
 CACHE_LINE = 64
+ONE_PASS_BYTES = 2**18  # of a dense factor that stays whole in any recent processor's L2 cache
 LOOK_AHEAD = 128  # Entries to prefetch: the hardware alone leaves the first panel waiting for memory.
+
+# For each byte, the places of its set bits, and then of the others.
+_BITS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little")
+_SET_BITS = np.argsort(1 - _BITS, axis=1, kind="stable").astype(np.uint32)
 
 intrinsic: Any = extending.intrinsic  # Its own annotations count the typing context as an argument.
 
@@ -50,40 +57,81 @@ def _prefetch(typing_context: Any, array: Any, offset: Any) -> Any:
     return types.void(array, offset), generate
 
 
+def _arrays(context: Any, builder: Any, signature: Any, arguments: Any, place: int) -> list[Any]:
+    """An intrinsic's argument, which is an array or a tuple of them, as a list of at most GROUP."""
+    kind, value = signature.args[place], arguments[place]
+    pairs = (
+        [(kind, value)]
+        if isinstance(kind, types.Array)
+        else zip(kind, cgutils.unpack_tuple(builder, value), strict=True)
+    )
+    return [context.make_array(each)(context, builder, item) for each, item in pairs][:GROUP]
+
+
+@intrinsic
+def _list_eight(typing_context: Any, rows: Any, set_bits: Any, columns: Any, left: Any, at: Any) -> Any:
+    """Of eight columns from `left`, write those where some row is not zero to `columns[at:]`; count them.
+
+    The rows must be contiguous. All eight places are written, so that no branch is needed.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        rows, (table,), (columns,) = (_arrays(context, builder, signature, arguments, i) for i in range(3))
+        left, at = arguments[3:]
+        numbers = ir.VectorType(context.get_value_type(signature.args[0][0].dtype), 8)
+        places = ir.VectorType(cgutils.int32_t, 8)
+
+        def address(array: Any, offset: Any, kind: Any) -> Any:
+            return builder.bitcast(builder.gep(array.data, [offset]), kind.as_pointer())
+
+        loaded = [builder.load(address(row, left, numbers), align=4) for row in rows]
+        used = reduce(builder.or_, [builder.fcmp_unordered("!=", each, numbers(None)) for each in loaded])
+        mask = builder.zext(builder.bitcast(used, cgutils.int8_t), cgutils.intp_t)
+        found = builder.load(address(table, builder.mul(mask, cgutils.intp_t(8)), places), align=4)
+        base = builder.insert_element(places(None), builder.trunc(left, cgutils.int32_t), cgutils.int32_t(0))
+        found = builder.add(found, builder.shuffle_vector(base, base, places(None)))
+        builder.store(found, address(columns, at, places), align=4)
+        return builder.ctpop(mask)
+
+    return types.intp(rows, set_bits, columns, types.intp, types.intp), generate
+
+
 @intrinsic
 def _combine_rows(typing_context: Any, columns: Any, values: Any, panel: Any, outputs: Any) -> Any:
     """Write the rows of valuesᵀ @ panel[columns] to the starts of the first GROUP arrays of `outputs`.
 
-    A row of `panel` is one LLVM vector. Numba's own loops would keep the sums in memory, not in registers.
+    `values` is (entries, GROUP), or else a tuple of whole rows, to be read at `columns`.
+    Numba's own loops would keep the sums in memory, not in registers.
     """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        kinds = [*signature.args[:3], *signature.args[3]]
-        arrays = [*arguments[:3], *cgutils.unpack_tuple(builder, arguments[3])]
-        columns, values, panel, *outputs = (
-            context.make_array(kind)(context, builder, array)
-            for kind, array in zip(kinds[: 3 + GROUP], arrays, strict=False)
+        (columns,), sources, (panel,), outputs = (
+            _arrays(context, builder, signature, arguments, i) for i in range(4)
         )
-        number = signature.args[1].dtype
+        number = signature.args[2].dtype
         size = number.bitwidth // 8
         vector = ir.VectorType(context.get_value_type(number), PANEL_BYTES // REGISTERS // size)
         zeros = ir.Constant(vector, None)
         first_lane = ir.Constant(ir.VectorType(cgutils.int32_t, vector.count), None)
         rows = builder.bitcast(panel.data, vector.as_pointer())
-        entries = builder.bitcast(values.data, ir.ArrayType(vector.element, GROUP).as_pointer())
         parts = list(map(cgutils.intp_t, range(REGISTERS)))
         sums = [[cgutils.alloca_once_value(builder, zeros) for _ in outputs] for _ in parts]
         with cgutils.for_range(builder, columns.nitems) as loop:
             column = builder.zext(builder.load(builder.gep(columns.data, [loop.index])), cgutils.intp_t)
             row = builder.gep(rows, [builder.mul(column, cgutils.intp_t(REGISTERS))])
-            ahead = builder.add(loop.index, cgutils.intp_t(LOOK_AHEAD))
-            _emit_prefetch(builder, entries, ahead)
-            _emit_prefetch(builder, columns.data, ahead)
-            entry = builder.load(builder.gep(entries, [loop.index]))
-            lanes = [
-                builder.insert_element(zeros, builder.extract_value(entry, index), cgutils.int32_t(0))
-                for index in range(GROUP)
-            ]
+            if len(sources) == 1:
+                first = builder.mul(loop.index, cgutils.intp_t(GROUP))
+                places = [(sources[0], builder.add(first, cgutils.intp_t(index))) for index in range(GROUP)]
+                _emit_prefetch(
+                    builder, sources[0].data, builder.add(first, cgutils.intp_t(GROUP * LOOK_AHEAD))
+                )
+                _emit_prefetch(builder, columns.data, builder.add(loop.index, cgutils.intp_t(LOOK_AHEAD)))
+            else:  # The next rows, which follow the last of these, arrive while this loop computes.
+                places = [(source, column) for source in sources]
+                ahead = builder.add(sources[-1].nitems, builder.mul(loop.index, cgutils.intp_t(4 * GROUP)))
+                _emit_prefetch(builder, sources[-1].data, ahead)
+            numbers = [builder.load(builder.gep(source.data, [offset])) for source, offset in places]
+            lanes = [builder.insert_element(zeros, each, cgutils.int32_t(0)) for each in numbers]
             factors = [builder.shuffle_vector(lane, zeros, first_lane) for lane in lanes]
             # Loading the row a register at a time leaves AVX2's sixteen just enough for the sums.
             for part, totals in zip(parts, sums, strict=True):
@@ -117,12 +165,16 @@ def _multiply_panel(
         _combine_rows(columns[entries], values[entries], panel, outputs)
 
 
+def _aligned_zeros(shape: tuple[int, ...], dtype: np.dtype) -> np.ndarray:
+    memory = np.zeros(math.prod(shape) * dtype.itemsize + CACHE_LINE, np.uint8)
+    return np.ndarray(shape, dtype, memory, offset=-memory.ctypes.data % CACHE_LINE)
+
+
 def multiply(matrix: Compressed, dense: np.ndarray, out: np.ndarray) -> np.ndarray:
     """Write matrix @ dense to `out`, which is C-ordered and of the matrix's dtype."""
     depth, units = dense.shape
     width = PANEL_BYTES // out.itemsize
-    memory = np.zeros(depth * PANEL_BYTES + CACHE_LINE, np.uint8)
-    panel = np.ndarray((depth, width), out.dtype, memory, offset=-memory.ctypes.data % CACHE_LINE)
+    panel = _aligned_zeros((depth, width), out.dtype)
     if units < width:
         wide = np.empty((len(out), width), out.dtype)
         panel[:, :units] = dense
@@ -135,22 +187,65 @@ def multiply(matrix: Compressed, dense: np.ndarray, out: np.ndarray) -> np.ndarr
     return out
 
 
+@compiled(inline="always")
+def _list_columns(rows: tuple[np.ndarray, ...], columns: np.ndarray, at: int) -> int:
+    """Write the columns in which some row is not zero from `columns[at]` on, and return where they end."""
+    a, b, c, d = rows
+    in_eights = len(a) // 8 * 8 if a.strides[0] == a.itemsize else 0
+    for left in range(0, in_eights, 8):
+        at += _list_eight(rows, _SET_BITS, columns, left, at)
+    for column in range(in_eights, len(a)):
+        columns[at] = column
+        at += (a[column] != 0) | (b[column] != 0) | (c[column] != 0) | (d[column] != 0)
+    return at
+
+
+@compiled(_nrt=False)
+def _multiply_rows(X: np.ndarray, panels: np.ndarray, out: np.ndarray, columns: np.ndarray) -> None:
+    width = panels.shape[2]
+    for group in range(-(-len(X) // GROUP)):
+        i, j, k, m = _rows(group, len(X))
+        rows = X[i], X[j], X[k], X[m]
+        count = _list_columns(rows, columns, 0)
+        for index in range(len(panels)):
+            left = min(index * width, out.shape[1] - width)  # The last panel may overlap the others.
+            outputs = out[i, left:], out[j, left:], out[k, left:], out[m, left:]
+            _combine_rows(columns[:count], rows, panels[index], outputs)
+
+
+def suits_one_pass(dense: np.ndarray) -> bool:
+    """Whether `dense` fills a panel, and all its panels stay in the cache together."""
+    return dense[0].nbytes >= PANEL_BYTES and dense.nbytes <= ONE_PASS_BYTES
+
+
+def multiply_in_one_pass(X: np.ndarray, dense: np.ndarray, out: np.ndarray) -> None:
+    """Write X @ dense to `out` straight from C-ordered X, which saves compressing it for a single use."""
+    depth, units = dense.shape
+    width = PANEL_BYTES // out.itemsize
+    lefts = [*range(0, units - width, width), units - width]
+    panels = _aligned_zeros((len(lefts), depth, width), out.dtype)
+    for panel, left in zip(panels, lefts, strict=True):
+        panel[:] = dense[:, left : left + width]
+    _multiply_rows(_read_only(X), panels, out, np.empty(depth, np.uint32))
+
+
+def _read_only(X: np.ndarray) -> np.ndarray:
+    """With this view, one compiled version serves arrays and read-only memory maps."""
+    X = X.view()
+    X.flags.writeable = False
+    return X
+
+
 @compiled()
 def _compress(X: np.ndarray, starts: np.ndarray, columns: np.ndarray, values: np.ndarray) -> None:
-    at, width = np.uint64(0), X.shape[1]  # Unsigned indices are not tested for wrapping.
-    used = np.empty(width, np.uint8)
+    at, width = 0, X.shape[1]
     for group in range(len(starts) - 1):
         i, j, k, m = _rows(group, len(X))
         a, b, c, d = X[i], X[j], X[k], X[m]
-        for column in range(width):
-            used[column] = (a[column] != 0) | (b[column] != 0) | (c[column] != 0) | (d[column] != 0)
-        first = at
-        for column in range(width):  # Writing each column, and moving on only if it is used, needs no branch.
-            columns[at] = column
-            at += used[column]
-            _prefetch(d, width + GROUP * column)
-        for entry in range(first, at):
+        first, at = at, _list_columns((a, b, c, d), columns, at)
+        for entry in range(np.uint64(first), np.uint64(at)):  # Unsigned indices are not tested for wrapping.
             kept = columns[entry]
+            _prefetch(d, width + 4 * GROUP * (np.int64(entry) - first))
             values[entry, 0], values[entry, 1], values[entry, 2] = a[kept], b[kept], c[kept]
             values[entry, GROUP - 1] = d[kept]
         starts[group + 1] = at
@@ -165,9 +260,7 @@ def compress(X: np.ndarray) -> Compressed:
         np.empty(room, np.uint32),
         np.empty((room, GROUP), X.dtype),
     )
-    X = X.view()
-    X.flags.writeable = False  # One compiled version then serves arrays and read-only memory maps.
-    _compress(X, starts, columns, values)
+    _compress(_read_only(X), starts, columns, values)
     return Compressed(starts, columns[: starts[-1]], values[: starts[-1]])
 
 
