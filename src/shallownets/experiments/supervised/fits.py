@@ -83,8 +83,8 @@ def _fit_estimator(estimator: Any, X: Any, y: np.ndarray) -> Fitted:
     compiling: list[float] = []
     with install_timer("numba:compiler_lock", compiling.append), _timed() as fitted:
         estimator.fit(X, y)
-    fitted.seconds -= sum(compiling)
-    fitted.cpu_seconds = max(fitted.cpu_seconds - sum(compiling), 0.0)
+    share = 1 - sum(compiling) / fitted.seconds
+    fitted.seconds, fitted.cpu_seconds = share * fitted.seconds, share * fitted.cpu_seconds
     fitted.predictor = estimator
     statuses = list(np.ravel(getattr(estimator, "status_", [])))
     fitted.status = next((status for status in _WORST_FIRST if status in statuses), None)
