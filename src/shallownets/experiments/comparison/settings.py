@@ -66,7 +66,7 @@ def plan(context: Context, experiments: dict[str, Comparison]) -> Plan:
             Exhibit("table", name, part(f"{_SHARED}.tables:overall", [name]), caption.table),
             Exhibit("figure", name, part(f"{_HERE}.exhibits:scores", [name]), caption.scores),
         ]
-        if any(context.methods[method].solver for method in settings.algorithms):
+        if planners[name].has_solver:
             made = part(f"{_SHARED}.figures:objective", [name], "protocol")
             exhibits.append(Exhibit("figure", f"{name}_objective", made, caption.objective))
         if (made := part(f"{_HERE}.exhibits:sensitivity", [name], "sensitivity")).needs:

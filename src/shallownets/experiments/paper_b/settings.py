@@ -84,9 +84,10 @@ def plan(context: Context, experiments: dict[str, PaperB]) -> Plan:
             exhibits.append(Exhibit("table", table, made, caption, f"Paper B, table {table[-1]}", table))
             checks += [planners[name].check(table, about[name]) for name in names]
     images = [name for name in IMAGES if name in experiments][:1]
+    solved = [name for name in everything if planners[name].has_solver]
     figures = {
         "units": part(f"{_HERE}.exhibits:accuracy_by_size", images, "protocol", "reading"),
-        "objective": part(f"{_SHARED}.figures:objective", everything, "protocol"),
+        "objective": part(f"{_SHARED}.figures:objective", solved, "protocol"),
         "sensitivity_b": part(f"{_HERE}.exhibits:sensitivity", everything, "sensitivity", judging=True),
     }
     texts = captions.of_figures(context.seeds, about[images[0]].label if images else "")

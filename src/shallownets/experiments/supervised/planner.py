@@ -107,6 +107,10 @@ class Planner:
         )
 
     @property
+    def has_solver(self) -> bool:
+        return any(self.context.methods[name].solver for name in self.settings.algorithms)
+
+    @property
     def variants(self) -> list[Variant]:
         return self.learners.variants(self.settings.algorithms + self.settings.controls)
 
