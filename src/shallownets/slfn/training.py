@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from shallownets.slfn.inputs import as_inputs, require_finite, row_blocks
+from shallownets.slfn.activations import activation_named
+from shallownets.slfn.inputs import as_inputs, require_finite, row_blocks, skips_zeros
 from shallownets.slfn.line_search import LINE_SEARCHES, inner
 from shallownets.slfn.methods import METHODS, Method, extreme_learning_machine
 from shallownets.slfn.objective import Objective
@@ -97,10 +98,11 @@ def train(
     return Fit(point.weights, point.output_weights, np.array(loss), np.array(seconds), status)
 
 
-def warm_up(X: Any) -> None:
+def warm_up(X: Any, units: int = 2) -> None:
     """Load whatever `train` and `predict` will need for X, so that a timer around them leaves it out."""
-    X = as_inputs(X)
-    weights = np.ones((X.shape[1] + 1, 2), X.dtype)
-    block = row_blocks(X)[0]
-    block.transposed_times(block.times(weights))
+    if skips_zeros(X := as_inputs(X)):
+        weights = np.ones((X.shape[1] + 1, units), X.dtype)
+        for reused in (False, True):
+            block = row_blocks(X, reused)[0]
+            block.transposed_times(block.hidden(weights, activation_named("logistic")))
     train(np.eye(2), np.eye(2), np.ones((3, 2)), iterations=1)

@@ -65,7 +65,7 @@ def fit_solver(learner: Learner, params: dict[str, Any], sample: Sample) -> Fitt
     train = partial(
         slfn.train, X, T.astype(X.dtype), start.astype(X.dtype), partial(method, **own) if own else method
     )
-    slfn.warm_up(X)
+    slfn.warm_up(X, shape[1])
     with _timed() as fitted:
         fit = train(
             **shared,
