@@ -15,6 +15,7 @@ MOST_SHORTFALL = {
     "ELM": 0.3,
     "SLFN": 0.3,
     "PiSigma": 0.3,
+    "Tabular": 0.3,
 }
 
 

@@ -154,3 +154,22 @@ def test_progress_is_shown_only_when_asked(capsys):
     assert capsys.readouterr() == ("", "")
     TabularRegressor(verbose=True).fit(frame, signal)
     assert "6/6" in capsys.readouterr().err
+
+
+def test_a_constant_target_or_column_gives_the_mean():
+    frame, signal = mixed_table(200, 0)
+    np.testing.assert_allclose(
+        TabularRegressor(random_state=0).fit(frame, np.full(200, 3e-5)).predict(frame), 3e-5, rtol=1e-3
+    )
+    model = TabularRegressor(random_state=0).fit(pd.DataFrame({"a": [np.nan] * 200, "b": "same"}), signal)
+    assert model.predict(pd.DataFrame({"a": [5.0], "b": "new"})) == pytest.approx(signal.mean(), abs=0.15)
+    assert not model.feature_importances_.any()
+
+
+def test_a_list_of_mixed_rows_is_read_like_a_frame():
+    frame, signal = mixed_table(100, 0)
+    frame = frame[["town", "noise"]]
+    model = TabularRegressor(random_state=0)
+    expected = model.fit(frame, signal).predict(frame)
+    rows = frame.to_numpy().tolist()
+    np.testing.assert_array_equal(model.fit(rows, signal).predict(rows), expected)

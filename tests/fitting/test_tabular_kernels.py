@@ -23,7 +23,7 @@ def table():
     codes = np.column_stack([rng.integers(-1, 4, ROWS), rng.integers(200, size=ROWS)])
     bins = Bins.fit(numbers, [4, 200], 6)
     positions = bins.positions(numbers, codes)
-    basis = Basis.fit(bins, positions, np.ones(ROWS), Recipe())
+    basis = Basis.fit(bins, positions, np.ones(ROWS), Recipe(), 4)
     features = np.zeros((ROWS, bins.first[-1]))
     for column, values in enumerate(numbers.T):
         rows, known = bins.rows(column), ~np.isnan(values)

@@ -1,5 +1,6 @@
 """Networks of one hidden layer that take a table as it comes."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -12,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from shallownets.encoding.encoder import Encoder
 from shallownets.estimators.base import ShallowClassifier, ShallowEstimator, ShallowRegressor
 from shallownets.estimators.rows import checked_weights, make_problem
+from shallownets.fitting.memory import require_memory
 from shallownets.fitting.tabular.bins import Bins
 from shallownets.fitting.tabular.ensemble import fit_ensemble
 from shallownets.fitting.tabular.recipe import Recipe
@@ -20,7 +22,22 @@ from shallownets.scaling import Scaling
 from shallownets.slfn.threads import ordered_map
 
 MOST_LEVELS = 20_000  # of a column; the rarer ones share a row of weights
+DENSE_BYTES = 24  # for each cell: the array, the encoder's copy, and the positions
 CHUNK_ROWS = 4096  # that one thread predicts at a time
+
+
+def _as_frame(X: Any) -> pd.DataFrame:
+    if isinstance(X, pd.DataFrame):
+        if 0 in X.shape:
+            raise ValueError(f"X has shape {X.shape}; at least one row and one column are required.")
+        return X
+    if sparse.issparse(X):
+        advice = "The SLFN and ELM estimators keep it sparse."
+        require_memory(DENSE_BYTES * math.prod(X.shape), f"A sparse X of shape {X.shape}", advice)
+        X = X.toarray()
+    elif isinstance(X, list | tuple):
+        X = np.array(X, dtype=object)  # Otherwise numbers in a row that has text would become text.
+    return pd.DataFrame(check_array(X, dtype=None, ensure_all_finite=False, input_name="X"), copy=False)
 
 
 class _Tabular(ShallowEstimator):
@@ -62,10 +79,12 @@ class _Tabular(ShallowEstimator):
 
     def _fit(self, problem: Problem) -> None:
         recipe = replace(self._recipe, n_networks=self.n_networks, n_bins=self.n_bins, budget=self.budget)
-        self._targets = None
+        self._targets: Scaling | None = None
         if not problem.groups:
-            self._targets = Scaling.of_targets(problem.T, problem.weights)
-            problem = replace(problem, T=self._targets.transform(problem.T))
+            targets = Scaling.of_targets(problem.T, problem.weights)
+            varies = (problem.T[0] != problem.T).any(axis=0)  # A constant is predicted exactly.
+            self._targets = replace(targets, scale=targets.scale * varies)
+            problem = replace(problem, T=targets.transform(problem.T))
         ensemble = fit_ensemble(problem, self._bins, recipe, self._rng(), self.verbose)
         self._network, self.validation_curves_ = ensemble.network, ensemble.curves
         order = np.argsort([spec.kind == "category" for spec in self.encoder_.columns], kind="stable")
@@ -84,16 +103,7 @@ class _Tabular(ShallowEstimator):
 
     def _frame(self, X: Any, reset: bool) -> pd.DataFrame:
         """X as a DataFrame whose columns match those of training by position."""
-        if not isinstance(X, pd.DataFrame):
-            # NumPy would turn the numbers in a list of mixed rows into text.
-            rows = np.array(X, dtype=object) if isinstance(X, list | tuple) else X
-            frame = pd.DataFrame(
-                check_array(rows, dtype=None, ensure_all_finite=False, estimator=self), copy=False
-            )
-        elif 0 in X.shape:
-            raise ValueError(f"X has shape {X.shape}; at least one row and one column are required.")
-        else:
-            frame = X
+        frame = _as_frame(X)
         names = [str(label) for label in frame.columns.tolist()]
         known = names if reset else [spec.name for spec in self.encoder_.columns]
         if reset or names != known:  # scikit-learn's check takes as long as predicting a row.
@@ -102,7 +112,6 @@ class _Tabular(ShallowEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = False
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
 

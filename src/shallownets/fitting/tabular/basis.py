@@ -24,8 +24,9 @@ class Basis(NamedTuple):
     amplitude: np.ndarray  # a fixed factor on the feature; 0 if training never saw it vary
 
     @classmethod
-    def fit(cls, bins: Bins, positions: np.ndarray, weights: np.ndarray, recipe: Recipe) -> Self:
+    def fit(cls, bins: Bins, positions: np.ndarray, weights: np.ndarray, recipe: Recipe, clip: float) -> Self:
         share, line, ramp_mean, amplitude = np.zeros((4, bins.first[-1]))
+        bin_amplitude = recipe.bin_amplitude / np.sqrt(1 + recipe.bin_prior / weights.sum())
         for column in range(positions.shape[1]):
             rows = bins.rows(column)
             counts = _row_weights(positions[:, column], weights, rows.stop - rows.start)
@@ -36,11 +37,11 @@ class Basis(NamedTuple):
                 amplitude[rows] = counts / (counts + recipe.level_prior + 1e-300)
                 continue
             knots, known = slice(rows.start, rows.stop - 1), counts[:-1] / counts[:-1].sum()
-            line[knots] = _standardised(bins.knots[knots], known, recipe.clip)
+            line[knots] = _standardised(bins.knots[knots], known, clip)
             ramp_mean[knots] = np.cumsum(known[::-1])[::-1]
             # The ramps to the two far knots stay at 0, so only the value goes on beyond the training range.
             ramps = amplitude[rows.start + 2 : rows.stop - 2]
-            ramps[:] = recipe.bin_amplitude * (8 / max(len(ramps), 8)) ** recipe.bin_decay
+            ramps[:] = bin_amplitude * (8 / max(len(ramps), 8)) ** recipe.bin_decay
             amplitude[rows.start], amplitude[rows.stop - 1] = recipe.line_amplitude, counts[-1] > 0
         return cls(bins.first, bins.n_numbers, *np.array([share, line, ramp_mean, amplitude], np.float32))
 
@@ -57,6 +58,6 @@ def _standardised(knots: np.ndarray, shares: np.ndarray, clip: float) -> np.ndar
         return np.zeros(len(knots))
     scores = (knots - knots[1]) / (knots[-2] - knots[1])
     scores -= shares @ scores
-    scores /= np.sqrt(shares @ scores**2 + 1e-100)
+    scores /= np.sqrt(shares @ scores**2 + 1e-12)
     scores /= np.hypot(1, scores / clip)
     return scores - shares @ scores

@@ -1,6 +1,7 @@
 """Train a network for each fold, and average them into one hidden layer."""
 
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -38,18 +39,19 @@ def fit_ensemble(
         "Lower n_networks or n_bins, or leave out some columns.",
     )
     problem = replace(problem, T=problem.T.astype(np.float32))
-    basis = Basis.fit(bins, problem.X, problem.weights, recipe)
+    bases = list(ordered_map(partial(Basis.fit, bins, problem.X, problem.weights, recipe), recipe.clips))
     folds = problem.folds(max(recipe.n_networks, 5), recipe.n_networks, rng)
     streams = rng.spawn(len(folds))
     trained = ordered_map(
-        lambda i: train_member(problem, basis, folds[i], recipe, streams[i]), range(len(folds))
+        lambda i: train_member(problem, bases[i % len(bases)], folds[i], recipe, streams[i]),
+        range(len(folds)),
     )
     members = list(tqdm(trained, "networks", len(folds)) if verbose else trained)
 
     factor = 1 / len(members) / (_temperature(members, recipe.temperature_prior) if problem.groups else 1)
     networks = [member.network for member in members]
     network = networks[0]._replace(
-        tables=_with_unseen_levels(np.vstack([each.tables for each in networks]), basis),
+        tables=_with_unseen_levels(np.vstack([each.tables for each in networks]), bases[0]),
         output_weights=np.vstack([each.output_weights for each in networks]) * np.float32(factor),
         output_biases=np.sum([each.output_biases for each in networks], axis=0, dtype=float) * factor,
     )

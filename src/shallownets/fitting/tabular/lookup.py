@@ -41,14 +41,6 @@ def add_row(A: Array, row: int, factor: Real, B: Array, source: int) -> None:
         A[at(row, unit)] += factor * B[at(source, unit)]
 
 
-@inlined
-def dot_rows(A: Array, row: int, B: Array, other: int) -> Real:
-    total = ZERO
-    for unit in range(UNITS):
-        total += A[at(row, unit)] * B[at(other, unit)]
-    return total
-
-
 @uncounted
 def add_column(Z: Array, table: Array, positions: Array, start: int, is_number: bool, sign: Real) -> None:
     """Add to each row of Z the table's value at its position (B,), in the column that starts at `start`."""

@@ -16,7 +16,6 @@ from shallownets.fitting.tabular.steps import fill_table, take_steps
 from shallownets.problem import Problem
 
 MASKS = 2**14  # places at which a step's dropout mask can start
-LOSS_FLOOR = 0.01  # as a share of the constant model's loss; it keeps the ratio of two tiny losses near 1
 
 
 class Member(NamedTuple):
@@ -42,21 +41,17 @@ def train_member(
     state, scales = _start(basis, constant, recipe, rng)
     data = problem.X, problem.T, weights, np.array(problem.groups, np.int64)
     draws = rng.random(MASKS + size * UNITS, np.float32)
-    noise = overfit = 1.0
+    noise, average = 1.0, None
     losses: list[float] = []
     for rates, batches in zip(schedule, _shuffled_rows(len(rows), (steps, size), rng), strict=False):
         dropout = recipe.dropout * noise
-        penalty = recipe.penalty * noise * overfit**recipe.overfit_power / total
+        penalty = recipe.penalty * noise / total
         settings = rates, np.float32(recipe.scale_rate), np.float32(penalty)
         masks = draws >= dropout, rng.integers(MASKS, size=steps)
-        training_loss = (
-            take_steps(state, scales, basis, *data, rows[batches], *settings, *masks) / batches.size
-        )
+        take_steps(state, scales, basis, *data, rows[batches], *settings, *masks)
 
-        latest = _network(state, scales, basis, len(constant), dropout)
-        if not losses:
-            average = latest
-        average = _blend(average, latest, min(recipe.averaging, len(losses) / (len(losses) + 2)))
+        kept = min(recipe.averaging, len(losses) / (len(losses) + 2))
+        average = _blend(_network(state, scales, basis, len(constant), dropout), average, kept)
         outputs = average.outputs(held_out.X)
         losses.append(mean_loss(outputs, held_out))
         age = len(losses) - 1 - np.argmin(losses)
@@ -64,8 +59,6 @@ def train_member(
             best = Member(average, replace(held_out, X=outputs), losses)
         elif age >= recipe.patience:
             break
-        floor = LOSS_FLOOR * constant_loss
-        overfit = np.clip((losses[-1] + floor) / (training_loss + floor), 1, recipe.most_overfit)
         if (
             not problem.groups
         ):  # Under a Gaussian prior, the penalty is in proportion to the noise's variance.
@@ -94,9 +87,11 @@ def _start(
         [recipe.initial_spread / np.sqrt(columns), recipe.initial_bias, 0.5 / np.sqrt(UNITS)],
         [features, 1, len(constant)],
     )
-    weights = rng.standard_normal((len(spreads), UNITS), np.float32) * spreads[:, None]
-    state = _aligned_zeros(4, weights.size + len(constant))
-    state[0, : weights.size + len(constant)] = np.append(weights, constant)
+    end = len(spreads) * UNITS
+    state = _aligned_zeros(4, end + len(constant))
+    weights = rng.standard_normal(dtype=np.float32, out=state[0, :end].reshape(-1, UNITS))
+    weights *= spreads[:, None]
+    state[0, end : end + len(constant)] = constant
     scales = np.zeros((4, features + columns), np.float32)
     scales[0] = 1
     return state, scales
@@ -121,6 +116,10 @@ def _network(
     )
 
 
-def _blend(old: LookupNetwork, new: LookupNetwork, kept: float) -> LookupNetwork:
-    """A step of the moving average of the weights."""
-    return LookupNetwork(*new[:2], *(b + kept * (a - b) for a, b in zip(old[2:], new[2:], strict=True)))
+def _blend(latest: LookupNetwork, average: LookupNetwork | None, kept: float) -> LookupNetwork:
+    """The next moving average of the weights, which overwrites `latest`."""
+    if average is not None:
+        for new, old in zip(latest[2:], average[2:], strict=True):
+            new *= 1 - kept
+            new += kept * old
+    return latest

@@ -1,6 +1,7 @@
 """The settings of the Tabular pair. docs/tabular.md gives the measured gain of each part."""
 
 from dataclasses import dataclass
+from math import inf
 
 
 @dataclass(frozen=True)
@@ -9,26 +10,28 @@ class Recipe:
     n_bins: int = 48  # More follow finer detail, and make every step slower.
     budget: float = 1.0  # a factor on the number of steps
 
-    rows_seen: float = 4000.0  # by each network, per square root of the number of rows
+    rows_seen: float = 3000.0  # by each network, per square root of the number of rows
     batch_size: int = 128
-    learning_rate: float = 0.02
+    learning_rate: float = 0.025
     scale_rate: float = 1.0  # of the learned scales, as a share of `learning_rate`
     initial_spread: float = 0.75  # of a unit's input, if each column has a spread of 1
     initial_bias: float = 0.3
 
     line_amplitude: float = 1.0  # of a number's standardised value
-    bin_amplitude: float = 1.0  # of its bins; higher favours steps over straight lines
+    bin_amplitude: float = 1.2  # of its bins; higher favours steps over straight lines
     bin_decay: float = 0.25  # the power by which that falls with the number of bins
-    clip: float = 30.0  # standard deviations at which the standardised value levels off
+    bin_prior: float = 1500.0  # rows at which the bins' squared amplitude reaches a half
+    # The networks take turns at these: standard deviations at which the standardised value levels off.
+    # Clipping guards against outliers, but cannot follow a trend into a long tail.
+    clips: tuple[float, ...] = (inf, 4.0)
     level_prior: float = 30.0  # rows at which a level's amplitude reaches a half
 
+    # In regression, these two are multiplied by the unexplained share of the held-out variance.
     penalty: float = 1.5  # on all squared weights and scales, against the summed loss
-    overfit_power: float = 1.0  # The penalty grows by this power of held-out loss over training loss,
-    most_overfit: float = 10.0  # up to this ratio.
-    dropout: float = 0.1  # In regression, it is multiplied by the unexplained share of the variance.
+    dropout: float = 0.1
 
     checkpoints: int = 20  # times that a network is scored on its held-out rows
-    patience: int = 5  # checkpoints without a gain, after which it stops
+    patience: int = 4  # checkpoints without a gain, after which it stops
     averaging: float = 0.6  # the share of the moving average that a checkpoint keeps
     most_held_out: int = 10_000  # rows that are scored; more would cost as much as training
     temperature_prior: float = 2.0  # on its squared log; lower lets a few lucky rows cause overconfidence

@@ -18,7 +18,6 @@ from shallownets.fitting.tabular.lookup import (
     add_row,
     at,
     clear_row,
-    dot_rows,
     inlined,
     pre_activations,
     set_row,
@@ -46,8 +45,8 @@ def fill_table(table: Array, W: Array, scales: Array, basis: Basis, used: Array)
                 rise = slope * (basis.line[row] - basis.line[row - 1])
                 ramp = _factor(scales, basis, column, row)
                 for unit in range(UNITS):
-                    table[at(row, unit)] = rise * W[at(start, unit)] + ramp * W[at(row, unit)]
-                add_row(table, row, ONE, table, row - 1)
+                    change = rise * W[at(start, unit)] + ramp * W[at(row, unit)]
+                    table[at(row - 1, UNITS + unit)] = table[at(row - 1, unit)] + change
             start = stop - 1
         for row in range(start, stop):
             if used[row]:
@@ -82,13 +81,15 @@ def _number_gradient(gradient: Array, D: Array, positions: Array, basis: Basis, 
     for i in range(len(positions)):
         below = np.int32(positions[i])
         upper = positions[i] - np.float32(below)
-        add_row(gradient, start + below, ONE - upper, D, i)
-        if upper > ZERO:
-            add_row(gradient, start + below + 1, upper, D, i)
+        for unit in range(UNITS):
+            slope = D[at(i, unit)]
+            gradient[at(start + below, unit)] += slope - upper * slope
+            gradient[at(start + below, UNITS + unit)] += upper * slope
     # No training row lies on a far knot, so the first row is free to collect the value's gradient.
     for row in range(gap - 2, start, -1):
         add_row(gradient, start, basis.line[row], gradient, row)
-        add_row(gradient, row, ONE, gradient, row + 1)
+        for unit in range(UNITS):
+            gradient[at(row, unit)] += gradient[at(row, UNITS + unit)]
     for row in range(start + 2, gap - 1):
         add_row(gradient, row, -basis.ramp_mean[row], gradient, start + 1)
 
@@ -100,24 +101,26 @@ def _column_gradient(
     """The gradient of a column's weights that are `used`, and of its scales."""
     W, gradient, own = state[0], state[1], basis.first[-1] + column
     start, stop = basis.first[column], basis.first[column + 1]
-    for row in range(start, stop):
-        if used[row]:
-            clear_row(gradient, row)
     if column < basis.n_numbers:
+        for index in range(at(start, 0), at(stop, 0)):
+            gradient[index] = ZERO
         _number_gradient(gradient, D, positions, basis, column)
     else:
+        for row in range(start, stop):
+            if used[row]:
+                clear_row(gradient, row)
         for i in range(len(positions)):
             add_row(gradient, start + np.int32(positions[i]), ONE, D, i)
     scales[1, own] = ZERO
     for row in range(start, stop):
         scales[1, row] = ZERO
         if used[row]:
-            slope = basis.amplitude[row] * dot_rows(gradient, row, W, row)
-            scales[1, row] = slope * scales[0, own]
-            scales[1, own] += slope * scales[0, row]
-            factor = _factor(scales, basis, column, row)
+            factor, slope = _factor(scales, basis, column, row), ZERO
             for unit in range(UNITS):
+                slope += gradient[at(row, unit)] * W[at(row, unit)]
                 gradient[at(row, unit)] *= factor
+            scales[1, row] = slope * basis.amplitude[row] * scales[0, own]
+            scales[1, own] += slope * basis.amplitude[row] * scales[0, row]
 
 
 @uncounted
