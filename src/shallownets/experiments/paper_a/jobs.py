@@ -1,0 +1,67 @@
+"""The jobs that train paper A's network."""
+
+from collections.abc import Iterator, Sequence
+
+from shallownets.experiments.kind import Context
+from shallownets.experiments.methods import REGISTRIES, Variant, checked_reference, combinations
+from shallownets.experiments.paper_a.keys import NAME, PiSigma
+from shallownets.experiments.paper_a.specs import PAPERS_PENALTIES, Protocol, Training
+from shallownets.experiments.variations import changes
+from shallownets.jobs.batch import Wanted, training_job
+from shallownets.jobs.code import code_of
+from shallownets.jobs.costs import Cost, in_turn, short_batches
+from shallownets.jobs.job import Job
+from shallownets.runs.run import BASELINE
+
+_TRAIN = "shallownets.experiments.paper_a.train:train"
+_SLOW_LOOP_FLOPS = 5e9
+
+
+def variants(context: Context, names: Sequence[str]) -> list[Variant]:
+    return [Variant(name, point) for name in names for point in combinations(context.methods[name].grid)]
+
+
+def _cost(protocol: Protocol) -> Cost:
+    floats = 6 * protocol.samples * (3 + protocol.n_units) + 40 * protocol.epochs
+    return Cost(8.0 * floats, 100 * protocol.epochs * protocol.samples * protocol.n_units / _SLOW_LOOP_FLOPS)
+
+
+def training_jobs(context: Context, settings: PiSigma) -> Iterator[Job]:
+    def jobs(rule: str, stem: str, name: str, kind: str, seeds: range) -> Iterator[Job]:
+        method = context.methods[name]
+        function = checked_reference(name, method, "regression", context.origin)
+        trainings = [
+            Training(
+                experiment=NAME,
+                kind=kind,
+                variation=variation,
+                penalty=variant.name,
+                function=function,
+                grouped=method.grouped,
+                params=method.params | variant.point,
+                protocol=protocol,
+            )
+            for variation, protocol in (baseline | varied if kind == "sensitivity" else baseline).items()
+            for variant in variants(context, [name])
+        ]
+        cost = in_turn(_cost(each.protocol) for each in trainings)
+        code = code_of([_TRAIN, function], REGISTRIES, context.origin)
+        wanted, stem = [Wanted(each, kind) for each in trainings], f"{context.results(NAME)}/{name}/{stem}"
+        singly = [range(seed, seed + 1) for seed in seeds]
+        for batch in singly if rule == "train_pisigma" else short_batches(seeds, cost):
+            yield training_job(rule, f"{stem}{batch[0]}", code, wanted, batch, cost, (NAME, kind))
+
+    seeds, further_seeds = range(context.seeds), range(context.seeds, settings.claim_seeds)
+    baseline = {BASELINE: settings.protocol}
+    varied = {
+        change.name: settings.protocol.model_copy(update={change.key: change.value})
+        for change in changes(settings.sensitivity, settings)
+    }
+    for name in settings.penalties:
+        yield from jobs("train_pisigma", "seed", name, "protocol", seeds)
+        if name in PAPERS_PENALTIES:
+            yield from jobs("repeat_pisigma", "claims", name, "claims", further_seeds)
+    if "none" in set(settings.controls) - set(settings.penalties):
+        yield from jobs("repeat_pisigma", "control", "none", "protocol", seeds)
+    for name in dict.fromkeys(settings.penalties + settings.controls) if varied else ():
+        yield from jobs("vary_pisigma", "sensitivity", name, "sensitivity", seeds)
