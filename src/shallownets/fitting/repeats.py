@@ -51,7 +51,7 @@ def count_observations(X: Matrix, T: np.ndarray, weights: np.ndarray, most: np.n
     # As a lookup table, whose target follows from the cell. A few copies look the same, hence the root:
     by_lookup = np.minimum(allowance * chance * seen.sum() / (1 + conflicts) ** 3, np.sqrt(most) // 1)
     expected = np.max([by_chance, by_other_targets, by_lookup], axis=0)
-    return np.rint(np.minimum(expected, most)).clip(min=1).astype(np.int64)
+    return np.minimum(expected, most).clip(min=1).astype(np.int64)
 
 
 def _size_by_coverage(seen: np.ndarray, size: float) -> float:
