@@ -11,7 +11,7 @@ def code(folder, files):
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
-    return code_of(["lab.py:solver"], origin=folder)
+    return code_of([], picked="lab.py:solver", origin=folder)
 
 
 def is_noticed(folder, files):

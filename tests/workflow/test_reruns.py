@@ -3,12 +3,14 @@
 import os
 import re
 import shutil
+import subprocess
+import sys
 import time
 
 import pandas as pd
 import pytest
 
-from harness import CELLAR, Project, unmarked, wine
+from harness import CELLAR, ROOT, Project, unmarked, wine
 
 SOURCE = "src/shallownets"
 PENALTIES, METHODS = f"{SOURCE}/pisigma/penalties.py", f"{SOURCE}/slfn/methods.py"
@@ -106,6 +108,21 @@ def test_a_method_reruns_alone(project, old, new, methods):
     pending = project.pending()
     assert training(pending) == jobs_of(project, *methods)
     assert "reports/tiny/figures/fig2.png" not in pending
+
+
+def test_a_line_search_reruns_the_methods_and_estimators_that_use_it(project):
+    def fingerprints():
+        code = (
+            "import harness; print(*(job.receipt for job in harness.study_of({}).jobs.values() if job.kind))"
+        )
+        environment = os.environ | {
+            "PYTHONPATH": os.pathsep.join(map(str, [project.folder / "src", ROOT / "tests"]))
+        }
+        return set(subprocess.check_output([sys.executable, "-c", code], env=environment, text=True).split())
+
+    before = fingerprints()
+    project.edit(f"{SOURCE}/slfn/line_search.py", "MAX_HALVINGS = 60", "MAX_HALVINGS = 50")
+    assert {path.split("/")[3] for path in fingerprints() - before} == {"cg", "sd", "estimator_auto"}
 
 
 def test_presentation_trains_nothing(project):

@@ -20,7 +20,11 @@ from shallownets.sources import parsed, source_path
 from shallownets.typed import Settings, Value
 
 # A job depends on the entry that it takes from these, and not on the others.
-REGISTRIES = ("shallownets.slfn.methods:METHODS", "shallownets.pisigma.penalties:PENALTIES")
+REGISTRIES = (
+    "shallownets.slfn.methods:METHODS",
+    "shallownets.slfn.line_search:LINE_SEARCHES",
+    "shallownets.pisigma.penalties:PENALTIES",
+)
 
 Family = Literal["solver", "penalty", "estimator"]
 Values = Annotated[

@@ -22,7 +22,7 @@ def _check_sources(code: Code) -> None:
     """A result must not be filed under the fingerprint of code that has since been edited."""
     started = int(os.environ.get(STARTED_VARIABLE, 0))
     touched = any(path.stat().st_ctime_ns >= started for path in code.files(origin()).values())
-    if touched and code_of(code.roots, code.registries, origin()) != code:
+    if touched and code_of(code.roots, code.registries, code.picked, origin()) != code:
         raise InputError("The source code changed while the workflow was running. Run it again.")
 
 
@@ -50,7 +50,7 @@ def _explain(error: Exception, task: Task) -> str:
         return f"{os.path.relpath(places[-1][0], origin())}, line {places[-1][1]}: {summary}"
     if isinstance(error, OSError | MemoryError):
         return f"A job could not finish: {error}. Put that right and run again; finished work is kept."
-    return f"{task.code.roots[-1]} failed with {summary}"
+    return f"{task.code.picked or task.code.roots[-1]} failed with {summary}"
 
 
 def main() -> int:

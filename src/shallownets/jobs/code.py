@@ -56,12 +56,13 @@ def load(reference: str, origin: Path = Path()) -> Any:
 class Code(Model, frozen=True):
     roots: tuple[str, ...]
     registries: tuple[str, ...]
+    picked: str
     sources: dict[str, str]
     libraries: dict[str, str]
 
     def files(self, origin: Path) -> dict[str, Path]:
         """Each traced module's file."""
-        places = {locate(root, origin)[2] for root in self.roots}
+        places = {locate(root, origin)[2] for root in (*self.roots, self.picked) if root}
         found = ((name, source_path(name, folders)) for name in self.sources for folders in places)
         return {name: path for name, path in found if path}
 
@@ -69,20 +70,21 @@ class Code(Model, frozen=True):
 @cache
 def _trace(root: str, registries: tuple[str, ...], origin: Path) -> tuple[dict[str, str], set[str]]:
     module, name, folders = locate(root, origin)
-    # A user's code may pick from a registry for itself.
-    skipped = [] if folders else [registry.replace(":", ".") for registry in registries]
+    skipped = [registry.replace(":", ".") for registry in registries]
     trace = Trace([f"{module}.{name}"], [*skipped, *_PLUMBING], folders)
     return trace.digests(), trace.libraries if folders else trace.libraries & _NUMERICAL
 
 
-def code_of(roots: Iterable[str], registries: Iterable[str] = (), origin: Path = Path()) -> Code:
-    """The trace stops at the `registries`. Whatever the job picks from one must be among the `roots`."""
+def code_of(
+    roots: Iterable[str], registries: Iterable[str] = (), picked: str = "", origin: Path = Path()
+) -> Code:
+    """The trace from the `roots` stops at the `registries`. What the job `picked` is traced whole."""
     roots, registries = tuple(roots), tuple(registries)
     sources: dict[str, str] = {}
     libraries: set[str] = set()
-    for root in roots:
-        digests, reached = _trace(root, registries, origin)
+    traces = [_trace(root, registries, origin) for root in roots]
+    for digests, reached in traces + ([_trace(picked, (), origin)] if picked else []):
         sources |= {name: sources.get(name, "") + digest for name, digest in digests.items()}
         libraries |= reached
     versions = {name: _version(name) for name in sorted(_RENAMED.get(name, name) for name in libraries)}
-    return Code(roots=roots, registries=registries, sources=sources, libraries=versions)
+    return Code(roots=roots, registries=registries, picked=picked, sources=sources, libraries=versions)

@@ -50,14 +50,14 @@ class Planner:
     _searches: dict[str, Job] = field(default_factory=dict)
 
     def _code(self, step: str, learner: Learner) -> Code:
-        roots = [f"{_HERE}.{step}", f"{_HERE}.fits:fit_{learner.family}", learner.function]
+        roots = [f"{_HERE}.{step}", f"{_HERE}.fits:fit_{learner.family}"]
         # What the training step names, and cannot change this learner's scores.
         unused = [f"{_HERE}.fits:FITS", f"{_HERE}.stored:store"]
         if not learner.needs_step:
             unused.append(f"{_HERE}.step_search:best_step")
         if not learner.tune or self.tuning_metric in DEFAULT.values():
             unused.append("shallownets.runs.metrics:metric_named")
-        return code_of(filter(None, roots), [*REGISTRIES, *unused], self.context.origin)
+        return code_of(roots, [*REGISTRIES, *unused], learner.function, self.context.origin)
 
     def _data(self, changed: Mapping[str, Any], fold: int | None) -> Data:
         settings = self.settings.model_copy(update=changed)
