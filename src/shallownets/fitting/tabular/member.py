@@ -59,9 +59,8 @@ def train_member(
             best = Member(average, replace(held_out, X=outputs), losses)
         elif age >= recipe.patience:
             break
-        if (
-            not problem.groups
-        ):  # Under a Gaussian prior, the penalty is in proportion to the noise's variance.
+        # Under a Gaussian prior, the penalty is in proportion to the noise's variance.
+        if not problem.groups:
             noise = min(losses[-1] / constant_loss, 1)
     return best
 
