@@ -1,0 +1,1 @@
+"""The Tabular pair on real tables, beside gradient boosting and RealMLP."""
