@@ -54,6 +54,11 @@ def test_gains_too_small_to_matter_end_the_walk():
     assert chosen(Scripted(network_loss(lambda settings: 0.2 + 1e-6 * np.log(settings.alpha)))).alpha == 1
 
 
+def test_a_first_loss_of_zero_ends_the_search():
+    validator = Scripted(lambda settings: 0.0)
+    assert [chosen(validator)] == validator.tried
+
+
 def test_what_the_user_sets_is_never_varied():
     validator = Scripted(lambda settings: 0.5, views=("reduced", "robust", "whitened"))
     chosen(validator, activation="logistic", alpha=3.0, max_iter=7)

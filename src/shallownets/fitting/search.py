@@ -139,7 +139,7 @@ class Search:
                 # To a short run an intricate target looks like noise, and so draws a heavy penalty.
                 activation = self.request.activation or "relu"
                 self._try(CLEARLY, budget=budget, alpha=constants.WEAK_ALPHA, activation=activation)
-            if self.best.loss > constants.STEEP_GAIN * before:
+            if not self.best.loss < constants.STEEP_GAIN * before:
                 break
 
     def _baseline(self) -> None:
