@@ -32,3 +32,9 @@ def solution(X, T, W, ridge, activation="logistic"):
 def gradient(X, T, W, ridge):
     H, (U, _) = hidden(X, W), solution(X, T, W, ridge)
     return 2 * with_ones(X).T @ (H * (1 - H) * ((H @ U - T) @ U.T))
+
+
+def value_and_gradient(objective, W):
+    """Of the objective under test."""
+    point = objective.at(W)
+    return point.loss, objective.gradient(point)

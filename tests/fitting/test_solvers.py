@@ -4,6 +4,7 @@ from scipy import sparse
 from scipy.optimize import approx_fprime, minimize
 from sklearn.linear_model import LogisticRegression, Ridge
 
+from plain_slfn import value_and_gradient
 from shallownets.fitting import adam_kernel
 from shallownets.fitting.levenberg_marquardt import curvature
 from shallownets.fitting.model import Network, Settings, mean_loss
@@ -55,14 +56,14 @@ def test_the_decayed_gradient_matches_finite_differences():
     problem, W = planted(noise=0.3)
     objective = DecayedObjective(problem.X, problem.T, 0.2, "tanh", problem.weights)
     expected = approx_fprime(W.ravel(), lambda values: objective.at(values.reshape(W.shape)).loss)
-    np.testing.assert_allclose(objective.value_and_gradient(W)[1].ravel(), expected, atol=1e-4)
+    np.testing.assert_allclose(value_and_gradient(objective, W)[1].ravel(), expected, atol=1e-4)
 
 
 def test_the_curvature_is_the_hessian_where_the_fit_is_exact():
     problem, W = planted()
     objective = DecayedObjective(problem.X, problem.T, 0.0, "tanh", problem.weights)
     hessian = approx_fprime(
-        W.ravel(), lambda values: objective.value_and_gradient(values.reshape(3, 3))[1].ravel()
+        W.ravel(), lambda values: value_and_gradient(objective, values.reshape(3, 3))[1].ravel()
     )
     found = curvature(objective, objective.at(W), np.sqrt(problem.weights))
     np.testing.assert_allclose(2 * found, hessian, atol=1e-4)

@@ -6,6 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import plain_slfn as plain
+from plain_slfn import value_and_gradient
 from shallownets import slfn
 from shallownets.slfn.objective import Objective
 from shallownets.slfn.qr import TallQR, factorise
@@ -35,15 +36,15 @@ def test_the_gradient_is_as_exact_as_the_rounding_of_h_allows(units, copies, rid
     x, W = rng.uniform(-10, 10, 200), rng.uniform(-1, 1, (2, units))
     X, T = np.tile(x, copies)[:, None], np.tile(SMOOTH["sinc"](x), copies)[:, None]
     expected = copies * exact_gradient(x, T[:200, 0], W, ridge / copies)
-    found = Objective(X, T, ridge).value_and_gradient(W)[1]
+    found = value_and_gradient(Objective(X, T, ridge), W)[1]
     condition = np.linalg.cond(plain.hidden(X, W, "logistic"))
     assert np.linalg.norm(found - expected) < (1e-9 + 1e-15 * condition) * np.linalg.norm(expected)
 
 
 def test_a_repeated_unit_shares_its_gradient():
     X, T, W = plain.problem()
-    single = Objective(X, T).value_and_gradient(W)[1]
-    doubled = Objective(X, T).value_and_gradient(np.c_[W, W[:, 0]])[1]
+    single = value_and_gradient(Objective(X, T), W)[1]
+    doubled = value_and_gradient(Objective(X, T), np.c_[W, W[:, 0]])[1]
     assert_allclose(doubled[:, 0] + doubled[:, -1], single[:, 0], atol=1e-8)
 
 

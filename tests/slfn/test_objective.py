@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose
 from threadpoolctl import threadpool_limits
 
 import plain_slfn as plain
+from plain_slfn import value_and_gradient
 from shallownets.slfn.objective import Objective
 
 
@@ -37,7 +38,7 @@ def test_gradient_matches_finite_differences(activation, ridge, weighted):
     objective = Objective(X, T, ridge, activation, np.linspace(0, 3, len(X)) if weighted else None)
     steps = 1e-6 * np.eye(W.size).reshape(-1, *W.shape)
     differences = [(objective.at(W + step).loss - objective.at(W - step).loss) / 2e-6 for step in steps]
-    assert_allclose(objective.value_and_gradient(W)[1].ravel(), differences, atol=1e-5)
+    assert_allclose(value_and_gradient(objective, W)[1].ravel(), differences, atol=1e-5)
 
 
 def test_gradient_at_an_earlier_point_is_not_stale():
@@ -53,8 +54,8 @@ def test_gradient_at_an_earlier_point_is_not_stale():
 def test_whole_sample_weights_repeat_rows(ridge):
     X, T, W = plain.problem(rows=9000)
     counts = np.arange(len(X)) % 3
-    weighted = Objective(X, T, ridge, sample_weight=counts).value_and_gradient(W)
-    repeated = Objective(X.repeat(counts, 0), T.repeat(counts, 0), ridge).value_and_gradient(W)
+    weighted = value_and_gradient(Objective(X, T, ridge, sample_weight=counts), W)
+    repeated = value_and_gradient(Objective(X.repeat(counts, 0), T.repeat(counts, 0), ridge), W)
     assert weighted[0] == pytest.approx(repeated[0])
     assert_allclose(weighted[1], repeated[1], atol=1e-7)
 
@@ -63,7 +64,7 @@ def test_whole_sample_weights_repeat_rows(ridge):
 def test_storage_of_the_inputs_does_not_matter(kind):
     X, T, W = plain.problem(rows=9000)
     X[X < 0] = 0
-    gradient = Objective(kind(X), T, 0.1).value_and_gradient(W)[1]
+    gradient = value_and_gradient(Objective(kind(X), T, 0.1), W)[1]
     assert_allclose(gradient, plain.gradient(X, T, W, 0.1), atol=1e-7)
 
 

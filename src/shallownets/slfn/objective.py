@@ -106,7 +106,3 @@ class Objective:
             return block.transposed_times(delta)
 
         return 2 * sum(ordered_map(share, blocks), start=np.zeros_like(point.weights))
-
-    def value_and_gradient(self, weights: np.ndarray) -> tuple[float, np.ndarray]:
-        point = self.at(weights)
-        return point.loss, self.gradient(point)
