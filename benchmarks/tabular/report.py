@@ -42,7 +42,7 @@ def text(runs):
     parts["Tabular's loss ratio to each peer"] = pd.DataFrame(
         {to: ratios(runs, "Tabular", to).loss for to in peers}
     )
-    parts["Without each part, as ratios to the whole recipe"] = summary(runs, WITHOUT, "Tabular")
+    parts["Without each part, as ratios to the whole recipe"] = summary(runs, WITHOUT, "nothing")
     return "\n\n".join(f"{title}\n{table.round(3).to_string()}" for title, table in parts.items())
 
 

@@ -15,6 +15,7 @@ from shallownets.fitting.tabular.recipe import Recipe
 FOLDS = 3  # of four
 HELD_OUT = ["abalone", "cpu", "german", "juice", "satimage", "wine"]  # The recipe was tuned on the others.
 WITHOUT = {
+    "nothing": {},  # the baseline, run along with the others
     "bins": {"bin_amplitude": 0},
     "fine bins": {"n_bins": 8},
     "bin shrinkage": {"bin_prior": 0},

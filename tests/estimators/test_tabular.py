@@ -173,3 +173,11 @@ def test_a_list_of_mixed_rows_is_read_like_a_frame():
     expected = model.fit(frame, signal).predict(frame)
     rows = frame.to_numpy().tolist()
     np.testing.assert_array_equal(model.fit(rows, signal).predict(rows), expected)
+
+
+def test_rare_rows_are_learned_beside_one_much_repeated_row():
+    rng = np.random.default_rng(0)
+    x = np.repeat((rng.random(1800) < 0.1) * rng.uniform(1, 5, 1800), 3)
+    model = TabularClassifier(random_state=0).fit(x[:, None], x > 4.5)
+    low, high = model.predict_proba([[2], [4.9]])[:, 1]
+    assert low < 0.05 and high > 0.7

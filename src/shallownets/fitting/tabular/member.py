@@ -29,7 +29,10 @@ def train_member(
 ) -> Member:
     """`problem` holds positions and float32 targets. `fold` (N,) counts each row's held-out observations."""
     weights, held_out = _split(problem, fold, recipe.most_held_out, rng)
-    rows, total = np.flatnonzero(weights), problem.weights.sum()
+    rows = np.flatnonzero(weights)
+    # Counted in typical observations. One much repeated row can make the effective sample size so small
+    # that the penalty would outweigh all the other rows.
+    total = problem.weights.sum() / np.median(problem.weights / problem.observations)
     size = min(recipe.batch_size, len(rows))
     steps = ceil(
         recipe.budget * recipe.rows_seen * np.sqrt(len(weights)) / recipe.batch_size / recipe.checkpoints
