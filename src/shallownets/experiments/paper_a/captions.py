@@ -30,5 +30,5 @@ def captions(seeds: int, protocol: Protocol) -> dict[str, str]:
         "along λ. Bottom: the median norm of the largest, middle and smallest unit along λ.",
         "pisigma": f"Pi-Sigma networks on G(x) after up to {protocol.epochs} epochs at λ = "
         f"{protocol.lam:g}, over {over}. E includes each penalty's own term, so judge the fit by the data "
-        "term. The lowest is bold.",
+        "term. The lowest is bold, ties included.",
     }

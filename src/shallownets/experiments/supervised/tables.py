@@ -22,7 +22,7 @@ def metric_words(name: str) -> str:
 def score_text(mean: float, spread: float, metric: str) -> str:
     if metric == "accuracy":
         return with_spread(100 * mean, 100 * spread, places=2)
-    return with_spread(mean, spread, digits=2 if metric == "seconds" else 3)
+    return with_spread(mean, spread)
 
 
 def as_loss(score: float, metric: str) -> float:
