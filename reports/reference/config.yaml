@@ -1,9 +1,12 @@
 name: paper
 seeds: 10
 include: [pisigma, sinc, diabetes, mnist]
+methods: {}
 experiments:
   pisigma:
     penalties: [l2, l12, group_lasso]
+    controls: [none, smooth_l12, smooth_group_lasso]
+    claim_seeds: 200
     n_units: 3
     samples: 101
     lam: 0.0001
@@ -15,7 +18,6 @@ experiments:
     activation: identity
     init_range: 1.0
     smoothing: 0.05
-    controls: [none, smooth_l12, smooth_group_lasso]
     sensitivity:
       interval:
       - [-1.0, 1.0]
@@ -24,90 +26,138 @@ experiments:
       encoding: [repeat]
       activation: [tanh, logistic]
       init_range: [0.25, 2.0]
+      eta: []
       lam: [1.0e-06, 1.0e-05, 0.001, 0.01, 0.1, 1.0]
     pruning: [g, planted, parity, gabor]
   sinc:
+    target: null
+    task: null
+    decimal: null
+    date_order: null
+    ragged_rows: false
+    drop: []
+    keep: []
+    categorical: []
+    zero_is_missing: []
+    merge_spellings: []
+    multiline: []
+    missing: []
+    not_missing: []
+    dataset: sinc
+    csv: null
+    label: null
     samples: 5000
     noise: 0.0
+    input_scale: 1.0
+    test_share: 0.25
     algorithms: [elm, usa, cg]
+    controls: [sd]
+    improved: [auto]
     n_hidden: [30]
     extra_hidden: []
     iterations: 10
-    ridge: 1.0e-10
+    ridge: 0.0
     step: null
+    line_search: wolfe
     init_range: 1.0
+    sensitivity:
+      ridge: [1.0e-10, 1.0e-06, 0.001]
+      noise: [0.2]
+      init_range: [0.25, 2.0]
+      input_scale: []
+      step_factor: [0.1, 10.0]
+      line_search: [armijo]
+    tuning_seeds: 5
+    closest_reading: {}
+  diabetes:
+    target: null
+    task: null
+    decimal: null
+    date_order: null
+    ragged_rows: false
+    drop: []
+    keep: []
+    categorical: []
+    zero_is_missing: []
+    merge_spellings: []
+    multiline: []
+    missing: []
+    not_missing: []
+    dataset: diabetes
+    csv: null
+    label: null
+    samples: null
+    noise: null
     input_scale: 1.0
     test_share: 0.25
-    improved: [auto]
-    controls: [sd]
-    sensitivity:
-      ridge: [0.0, 1.0e-06, 0.001]
-      noise: [0.2]
-      step_factor: [0.1, 10.0]
-    dataset: sinc
-    csv: null
-    target: null
-    task: regression
-    decimal: null
-    drop: []
-    categorical: []
-    missing: []
-    zero_is_missing: []
-    label: SinC
-    substitute: false
-  diabetes:
     algorithms: [elm, usa, cg]
+    controls: [sd]
+    improved: [auto]
     n_hidden: [150]
     extra_hidden: []
     iterations: 10
-    ridge: 1.0e-10
+    ridge: 0.0
     step: null
+    line_search: wolfe
     init_range: 1.0
+    sensitivity:
+      ridge: [1.0e-10, 0.001, 1.0]
+      noise: []
+      init_range: [0.25, 2.0]
+      input_scale: []
+      step_factor: [0.1, 10.0]
+      line_search: [armijo]
+    tuning_seeds: 5
+    closest_reading: {}
+  mnist:
+    target: null
+    task: null
+    decimal: null
+    date_order: null
+    ragged_rows: false
+    drop: []
+    keep: []
+    categorical: []
+    zero_is_missing: []
+    merge_spellings: []
+    multiline: []
+    missing: []
+    not_missing: []
+    dataset: mnist
+    csv: null
+    label: null
+    samples: null
+    noise: null
     input_scale: 1.0
     test_share: 0.25
-    improved: [auto]
-    controls: [sd]
-    sensitivity:
-      ridge: [0.0, 0.001, 1.0]
-      step_factor: [0.1, 10.0]
-    dataset: diabetes
-    csv: null
-    target: null
-    task: classification
-    decimal: null
-    drop: []
-    categorical: []
-    missing: []
-    zero_is_missing: []
-    label: 'Diabetes (substitute: scikit-learn''s)'
-    substitute: true
-  mnist:
     algorithms: [elm, usa, cg]
+    controls: [sd]
+    improved: [auto]
     n_hidden: [64, 128, 256, 512, 1024]
     extra_hidden: [16, 32]
     iterations: 15
     ridge: 0.001
     step: null
+    line_search: wolfe
     init_range: 1.0
-    input_scale: 1.0
-    test_share: 0.25
-    improved: [auto]
-    controls: [sd]
     sensitivity:
       ridge: [0.0, 1.0]
+      noise: []
+      init_range: [0.25, 2.0]
       input_scale: [255.0]
       step_factor: [0.1, 10.0]
-    dataset: mnist
-    csv: null
-    target: null
-    task: classification
-    decimal: null
-    drop: []
-    categorical: []
-    missing: []
-    zero_is_missing: []
-    label: MNIST
-    substitute: false
+      line_search: [armijo]
+    tuning_seeds: 1
+    closest_reading:
+      usa:
+        n_hidden: [128, 256]
+        step: 0.001
+        line_search: null
+      cg:
+        n_hidden: [64, 128]
+        step: null
+        line_search: armijo
+hypotheses: []
 claims: {alpha: 0.05, min_seeds: 3, smallest_reduction: 0.01, smallest_accuracy_gain: 0.001,
   time_factor: 1.5, size_factor: 1.5, smallest_share: 0.5, vanishing_gradient: 0.01,
   removed_norm: 0.01}

@@ -4,6 +4,7 @@
 # receipt, a small output that lists what the job made. So any change is a missing file, which Snakemake makes.
 
 
+import gc
 import json
 import sys
 from contextlib import suppress
@@ -15,6 +16,8 @@ from shallownets.study.config import kinds, resolve
 from shallownets.study.invocation import Invocation
 from shallownets.study.study import Study
 
+# Tracing the sources makes many objects and no garbage, and each collection would look at them all.
+gc.set_threshold(200_000)
 invocation = Invocation.read()
 try:
     study = Study(resolve(config), invocation.origin)
