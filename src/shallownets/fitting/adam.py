@@ -43,14 +43,14 @@ def adam(problem: Problem, settings: Settings, rng: np.random.Generator) -> Iter
     iterations = settings.max_iter or max(1, round(wanted / steps))
     # Wider networks and longer runs both get further with smaller steps.
     peak = settings.learning_rate or min(0.02, 12 / np.sqrt(settings.n_hidden * iterations * steps))
-    rates = _rates(iterations * steps, peak).reshape(iterations, steps)
+    rates = rate_schedule(iterations * steps, peak).reshape(iterations, steps)
 
     start = _starting_network(problem, settings, rng)
     states = np.zeros((replicas, 4, start.hidden.size + start.output.size), np.float32)
     states[:, 0] = np.concatenate([start.hidden.ravel(), start.output[:-1].T.ravel(), start.output[-1]])
     noise = InputNoise(problem, settings.noise, rng)
     stepper = _stepper(problem, settings, size, noise.table)
-    shuffled = _shuffled_rows(n_rows, (replicas, steps, size), rng)
+    shuffled = shuffled_rows(n_rows, (replicas, steps, size), rng)
     losses = [mean_loss(start.output[-1:], problem)]
     network = start
     with one_blas_thread() as threads, ThreadPoolExecutor(1) as second_thread:
@@ -80,7 +80,7 @@ def adam(problem: Problem, settings: Settings, rng: np.random.Generator) -> Iter
     return "converged" if abs(losses[-2] - losses[-1]) <= 0.01 * losses[0] + 1e-6 else "max_iterations"
 
 
-def _rates(steps: int, peak: float) -> np.ndarray:
+def rate_schedule(steps: int, peak: float) -> np.ndarray:
     """Linear warm-up, then linear decay to zero. Adam's bias corrections are included."""
     step = np.arange(1, steps + 1)
     shape = np.minimum(1, step / (0.03 * steps)) * (1 - step / (steps + 1))
@@ -105,7 +105,7 @@ def _unpacked(parameters: np.ndarray, n_inputs: int, settings: Settings) -> Netw
     return Network(parameters[:end].reshape(-1, units), output, settings.activation)
 
 
-def _shuffled_rows(n_rows: int, shape: tuple[int, ...], rng: np.random.Generator) -> Iterator[np.ndarray]:
+def shuffled_rows(n_rows: int, shape: tuple[int, ...], rng: np.random.Generator) -> Iterator[np.ndarray]:
     """Arrays of this shape, cut from one shuffle of the rows after another."""
     count = int(np.prod(shape))
     waiting = np.empty(0, np.int64)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shallownets.fitting.adam import _rates, _shuffled_rows
+from shallownets.fitting.adam import rate_schedule, shuffled_rows
 from shallownets.fitting.model import constant_outputs, mean_loss
 from shallownets.fitting.tabular.basis import Basis
 from shallownets.fitting.tabular.lookup import UNITS
@@ -37,7 +37,7 @@ def train_member(
     steps = ceil(
         recipe.budget * recipe.rows_seen * np.sqrt(len(weights)) / recipe.batch_size / recipe.checkpoints
     )
-    schedule = _rates(recipe.checkpoints * steps, recipe.learning_rate).reshape(-1, steps)
+    schedule = rate_schedule(recipe.checkpoints * steps, recipe.learning_rate).reshape(-1, steps)
 
     constant = constant_outputs(problem)
     constant_loss = mean_loss(constant[None], held_out) + 1e-12
@@ -46,7 +46,7 @@ def train_member(
     draws = rng.random(MASKS + size * UNITS, np.float32)
     noise, average = 1.0, None
     losses: list[float] = []
-    for rates, batches in zip(schedule, _shuffled_rows(len(rows), (steps, size), rng), strict=False):
+    for rates, batches in zip(schedule, shuffled_rows(len(rows), (steps, size), rng), strict=False):
         dropout = recipe.dropout * noise
         penalty = recipe.penalty * noise / total
         settings = rates, np.float32(recipe.scale_rate), np.float32(penalty)
