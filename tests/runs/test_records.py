@@ -81,6 +81,14 @@ def test_scikit_learn_s_metrics_by_any_of_their_names(name, answers, expected, h
     )
 
 
+def test_a_metric_that_cannot_suit_the_classes_is_refused_and_one_that_lacks_a_class_has_no_value():
+    three = Answers(np.arange(3), np.arange(3), np.eye(3))
+    with pytest.raises(InputError, match="'f1' does not suit this data"):
+        metric_named("f1").compute(three)
+    assert metric_named("roc_auc_ovr").compute(three) == 1
+    assert np.isnan(metric_named("roc_auc_ovr").compute(three.take(np.arange(2))))
+
+
 def test_plain_data_holds_our_objects_and_refuses_anything_that_could_run():
     value = {
         "answers": VALUES,

@@ -5,11 +5,11 @@ import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
-from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from shallownets.errors import InputError
 from shallownets.runs.run import Run, Task
 from shallownets.runs.scoring import accuracy, rmse
 
@@ -61,33 +61,45 @@ def canonical(name: str) -> str:
     return _SYNONYMS.get(name, name)
 
 
+def _stored_estimator(task: Task, answers: Answers, classes: np.ndarray) -> Any:
+    """A scorer asks an estimator for its answers, so this one gives the stored ones."""
+    from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+
+    def predict(self: Any, X: Any) -> np.ndarray:
+        return answers.predicted
+
+    def predict_proba(self: Any, X: Any) -> np.ndarray | None:
+        return answers.probabilities
+
+    members = {"predict": predict, "classes_": classes}
+    members |= {} if answers.probabilities is None else {"predict_proba": predict_proba}
+    return type(
+        "Stored", (RegressorMixin if task == "regression" else ClassifierMixin, BaseEstimator), members
+    )()
+
+
 def _by_scorer(name: str, task: Task, answers: Answers) -> float:
     from sklearn.metrics import get_scorer, log_loss
-    from sklearn.utils import Tags, TargetTags
 
     truth, predicted, probabilities = answers
-    count = max(truth.max(), 1) + 1 if probabilities is None else probabilities.shape[1]
-    classes = np.arange(count) if task == "classification" else None
-    kind = "regressor" if task == "regression" else "classifier"
-    tags = Tags(estimator_type=kind, target_tags=TargetTags(required=True))
-
-    # A scorer asks an estimator for its answers, so this one gives the stored ones.
-    def predict(_: Any) -> np.ndarray:
-        return predicted
-
-    def predict_proba(_: Any) -> np.ndarray | None:
-        return probabilities
-
-    stored = SimpleNamespace(predict=predict, classes_=classes, __sklearn_tags__=lambda: tags)
-    if probabilities is not None:
-        stored.predict_proba = predict_proba
+    classes = np.union1d(truth, predicted) if probabilities is None else np.arange(probabilities.shape[1])
     try:
         with warnings.catch_warnings(action="ignore"):
             if name == "neg_log_loss" and probabilities is not None:  # Its scorer fails if a class is absent.
                 return float(log_loss(truth, probabilities, labels=classes))
-            return float(get_scorer(name)(stored, None, truth)) * (-1 if name.startswith("neg_") else 1)
-    except (AttributeError, ValueError):  # It needs probabilities, or is not defined for these classes.
-        return math.nan
+            score = get_scorer(name)(_stored_estimator(task, answers, classes), None, truth)
+    except AttributeError:
+        if probabilities is not None:
+            raise
+        return math.nan  # It needs them.
+    except ValueError as error:
+        lacks_a_class = task == "classification" and len(np.unique(truth)) < max(len(classes), 2)
+        if lacks_a_class or not all(np.isfinite(part).all() for part in answers if part is not None):
+            return math.nan
+        raise InputError(
+            f"The metric {name.removeprefix('neg_')!r} does not suit this data: {error}"
+        ) from None
+    return float(score) * (-1 if name.startswith("neg_") else 1)
 
 
 def metric_named(name: str) -> Metric:
