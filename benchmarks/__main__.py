@@ -36,7 +36,7 @@ def parse_arguments():
     add("--peers", type=Path, help="the peers' virtual environment; without it, they are skipped")
     add("--smoke", action="store_true", help="a few tiny cases, once each, to see that everything starts")
     add("--output", type=Path, help="where the results go; by default, under benchmarks/output")
-    add("--publish", action="store_true", help="put every suite saved in --output into docs/performance.md")
+    add("--publish", action="store_true", help="put every suite saved in --output into docs/benchmarks.md")
     arguments = parser.parse_args()
     whole = arguments.peers and arguments.mnist_dir and not (arguments.smoke or arguments.match)
     # Part of a suite must not replace a whole one that is waiting to be published.
@@ -76,10 +76,10 @@ def main():
             (output / f"{name}.json").write_text(json.dumps(suite))
             failed |= not all(all(record["runs"].values()) for record in suite["records"])
     saved = [json.loads(path.read_text()) for name in SUITES if (path := output / f"{name}.json").exists()]
-    (output / "performance.md").write_text(report.markdown(saved), encoding="utf-8")
-    report.plot(saved, output / "performance.png")
+    (output / "benchmarks.md").write_text(report.markdown(saved), encoding="utf-8")
+    report.plot(saved, output / "benchmarks.png")
     if arguments.publish:
-        report.publish(saved, ROOT / "docs/performance.md")
+        report.publish(saved, ROOT / "docs/benchmarks.md")
     if failed:
         sys.exit("A contender failed: its traceback is above.")
 

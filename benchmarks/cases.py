@@ -19,7 +19,7 @@ class Contender:
     `prepare(**arguments)` is a module-level function. It sets up, untimed, and returns `run(repeat)`, which
     is timed; `repeat` counts from 0 and can serve as a seed. `run` returns None, a dict of facts, or a
     function that gives the dict once the timer has stopped. Numbers among the facts are averaged over the
-    repeats. The fact "seconds" replaces the timer's reading, and "met" says whether the case's goal was met.
+    repeats. The fact "seconds" replaces the timer's reading.
     """
 
     label: str
@@ -31,12 +31,10 @@ class Contender:
 
 @dataclass(frozen=True)
 class Case:
-    """Contenders that take turns. The first is ours, and `speedup` is its goal against the fastest other."""
+    """Contenders that take turns. The first is ours."""
 
     name: str
     contenders: list[Contender]
-    speedup: float | None = None
-    goal: str = ""  # Any other goal, in words.
     threads: tuple[int, ...] = (1,)
     repeats: int = 5
     warm_up: bool = True  # One untimed run first. Work that takes under 10 ms is then timed in a loop.

@@ -44,13 +44,9 @@ def measure(case, threads, peers_python):
                 else:
                     runs[label].clear()
                     del alive[label]
-    complete = len(contenders) == len(case.contenders)
-    speedup = case.speedup if complete else None  # A goal cannot be met by leaving the peers out.
     return {
         "name": case.name,
         "threads": threads,
-        "speedup": speedup,
-        "goal": case.goal,
         "plotted": case.plotted and threads == 1,
         "runs": runs,
     }

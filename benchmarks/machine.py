@@ -12,8 +12,8 @@ from threadpoolctl import threadpool_info
 
 from shallownets.runs.provenance import cpu_name
 
-LIBRARIES = ["numpy", "scipy", "numba", "scikit-learn", "snakemake"]
-PEERS = ["torch", "hpelm", "scikit-elm", "pyrcn"]
+LIBRARIES = ["numpy", "scipy", "numba", "pandas", "scikit-learn", "snakemake"]
+PEERS = ["torch", "hpelm", "scikit-elm", "pyrcn", "catboost"]
 
 
 def describe(peers_python):

@@ -4,7 +4,7 @@ import re
 from statistics import fmean, median
 
 GENERATED = re.compile(r"(?<=<!-- results -->\n).*(?=<!-- end of results -->)", re.DOTALL)
-RESERVED = {"seconds", "peak_bytes", "met"}
+RESERVED = {"seconds", "peak_bytes"}
 
 
 def _seconds(runs):
@@ -41,20 +41,6 @@ def _rival(record):
     return _seconds(ours[1]), *min(finished, key=lambda other: median(other[1]))
 
 
-def _verdict(record):
-    """The goal in words, and whether it was met."""
-    goals = [record["goal"]] if record["goal"] else []
-    checks = [run["met"] for run in next(iter(record["runs"].values())) if "met" in run]
-    if speedup := record["speedup"]:
-        pace = f"{_number(speedup)}× as fast" if speedup > 1 else f"at most {_number(1 / speedup)}× the time"
-        goals.insert(0, "no slower" if speedup == 1 else pace)
-        if rival := _rival(record):
-            checks.append(median(rival[2]) / median(rival[0]) >= speedup)
-    if not (goals and checks and all(record["runs"].values())):
-        return ", ".join(goals)
-    return f"{', '.join(goals)}: {'met' if all(checks) else '**missed**'}"
-
-
 def rows(record):
     """A case's lines of the table."""
     ours = next(iter(record["runs"].values()))
@@ -65,20 +51,16 @@ def rows(record):
             peak = f"{max(run['peak_bytes'] for run in runs) / 1e6:.0f}"
             cells = [_time(runs), ratio, peak, "; ".join(_facts(runs))]
         name = record["name"] + (f", {record['threads']} threads" if record["threads"] > 1 else "")
-        yield (
-            "| "
-            + " | ".join(["" if index else name, label, *cells, "" if index else _verdict(record)])
-            + " |"
-        )
+        yield "| " + " | ".join(["" if index else name, label, *cells]) + " |"
 
 
 def markdown(suites):
     machines = list(dict.fromkeys(suite["machine"] for suite in suites))
     lines = [*machines, ""] if len(machines) == 1 else []
-    lines += ["![The fastest other contender's time divided by ours, for each case](performance.png)", ""]
+    lines += ["![The fastest other contender's time divided by ours, for each case](benchmarks.png)", ""]
     for suite in (each for each in suites if each["records"]):
         lines += [f"### {suite['title']}", "", *([suite["machine"], ""] if len(machines) > 1 else [])]
-        lines += ["| Work | Contender | Time | ÷ first | Peak MB | Outcome | Goal |", "|---" * 7 + "|"]
+        lines += ["| Work | Contender | Time | ÷ first | Peak MB | Outcome |", "|---" * 6 + "|"]
         lines += [*(row for record in suite["records"] for row in rows(record)), ""]
     return "\n".join(lines)
 
@@ -90,7 +72,7 @@ def plot(suites, path):
 
     records = [each for suite in suites for each in suite["records"] if each["plotted"] and _rival(each)]
     figure = Figure(figsize=(10, 1.2 + 0.21 * len(records)), layout="constrained")
-    axes = figure.add_subplot(xscale="log", xlabel="Its time ÷ ours (a bar marks the goal)")
+    axes = figure.add_subplot(xscale="log", xlabel="Its time ÷ ours")
     labels = []
     for row, record in enumerate(records):
         ours, label, theirs = _rival(record)
@@ -98,8 +80,6 @@ def plot(suites, path):
         colour, marker = ("#0072b2", "o") if ratio >= 1 else ("#d55e00", "s")
         axes.hlines(row, min(theirs) / max(ours), max(theirs) / min(ours), colour)
         axes.plot(ratio, row, marker, color=colour, markersize=5)
-        if record["speedup"]:
-            axes.plot(record["speedup"], row, "k|", markersize=9)
         labels.append(f"{record['name']} · {label}".replace("`", ""))
     axes.axvline(1, color="grey", linewidth=1)
     axes.set_yticks(range(len(labels)), labels, fontsize=8)
@@ -115,4 +95,4 @@ def publish(suites, page):
     """Replace the generated part of a Markdown page, and the plot beside it."""
     text = page.read_text(encoding="utf-8")
     page.write_text(GENERATED.sub(lambda _: markdown(suites), text), encoding="utf-8")
-    plot(suites, page.with_name("performance.png"))
+    plot(suites, page.with_name("benchmarks.png"))

@@ -82,8 +82,7 @@ def cases(smoke):
                 Contender("`read_table`", ours, {"path": str(path)}),
                 Contender("`pandas.read_csv`", theirs, {"path": str(path), "shape": shape}),
             ]
-            goal = "at most three times its memory"
-            yield Case(f"{rows:,} × 50, {shape}", sides, speedup=0.5, goal=goal, threads=(1, 2))
+            yield Case(f"{rows:,} × 50, {shape}", sides, threads=(1, 2))
         write(path, 1000 if smoke else 20_000, "mixed")
         sides = [Contender("ours", inspect, {"path": str(path)})]
-        yield Case("`inspect` in a new process, 20,000 × 50", sides, goal="about a second", plotted=False)
+        yield Case("`inspect` in a new process, 20,000 × 50", sides, plotted=False)

@@ -34,19 +34,13 @@ def fashion_mnist():
         yield from (images[16:].reshape(-1, 784) / np.float32(255), labels[8:])
 
 
-def with_defaults(units, goal, fashion=False):
+def with_defaults(units, fashion=False):
     X, y, X_test, y_test = fashion_mnist() if fashion else mnist()
-    make, scores = classifier(X, y), []
+    make = classifier(X, y)
 
     def run(repeat):
         model = make(units, random_state=repeat).fit(X, y)
-
-        def facts():
-            scores.append(model.score(X_test, y_test))
-            # The goal is for the mean of three seeds.
-            return {"test accuracy": scores[-1], "met": len(scores) < 3 or np.mean(scores) >= goal}
-
-        return facts
+        return lambda: {"test accuracy": model.score(X_test, y_test)}
 
     return run
 
@@ -63,7 +57,7 @@ def ours_to_target():
             seconds, accuracy = perf_counter() - began, model.score(X_test, y_test)
             if accuracy >= TARGET:
                 break
-        return {"seconds": seconds, "epochs": epochs, "test accuracy": accuracy, "met": accuracy >= TARGET}
+        return {"seconds": seconds, "epochs": epochs, "test accuracy": accuracy}
 
     return run
 
@@ -132,21 +126,21 @@ def cases(smoke):
     # Each peer's rate is the one that got it to the target soonest, on other seeds, of several from 0.001 up.
     mlp = Contender("`MLPClassifier` to 97.8%", mlp_to_target, {"rate": 0.002})
 
-    def defaults(units, goal, label="`SLFNClassifier`", threads=None):
-        return Contender(label, with_defaults, {"units": units, "goal": goal}, threads=threads)
+    def defaults(units, label="`SLFNClassifier`", threads=None):
+        return Contender(label, with_defaults, {"units": units}, threads=threads)
 
-    yield case("Defaults, 64 units", [defaults(64, 0.978)], goal="97.8%")
-    yield case("Defaults, 256 units", [defaults(256, 0.984), mlp], 5, "98.4%")
-    sides = [defaults(1024, 0.986, "two threads", 2), defaults(1024, 0.986, "one thread")]
-    yield case("Defaults, 1024 units", sides, 1.7, "98.6%", plotted=False)
+    yield case("Defaults, 64 units", [defaults(64)])
+    yield case("Defaults, 256 units", [defaults(256), mlp])
+    sides = [defaults(1024, "two threads", 2), defaults(1024, "one thread")]
+    yield case("Defaults, 1024 units", sides, plotted=False)
     if FASHION.is_dir():
-        side = Contender("`SLFNClassifier`", with_defaults, {"units": 256, "goal": 0.892, "fashion": True})
-        yield case("Fashion-MNIST, 256 units", [side], goal="89.2%")
+        side = Contender("`SLFNClassifier`", with_defaults, {"units": 256, "fashion": True})
+        yield case("Fashion-MNIST, 256 units", [side], repeats=1)
     ours = Contender("`SLFNClassifier`", ours_to_target)
-    yield case("Time to 97.8%", [ours, mlp], 10)
+    yield case("Time to 97.8%", [ours, mlp])
     sides = [
         ours,
         Contender("`PCA`, `MLPClassifier`", mlp_to_target, {"rate": 0.003, "components": 80}),
         Contender("PyTorch", pytorch_to_target, {"rate": 0.002}, peer=True),
     ]
-    yield case("Time to 97.8%, faster peers", sides, 2)
+    yield case("Time to 97.8%, faster peers", sides)

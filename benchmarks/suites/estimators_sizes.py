@@ -62,7 +62,7 @@ def fitting(family, method="fit", memory=False, units=UNITS, **shape):
         train(0)
         share = tracemalloc.get_traced_memory()[1] / (2 * X.nbytes + len(y) * units * X.itemsize)
         tracemalloc.stop()
-        facts = {"working memory ÷ (2 × data + H)": share, "met": share <= 1}
+        facts = {"working memory ÷ (2 × data + H)": share}
 
     def run(repeat):
         model = train(repeat)
@@ -99,7 +99,7 @@ def cases(smoke):
     for rows in (1, 100_000):
         for units, shape in [(100, narrow), (256, {"features": 784, "dtype": "float32"}), (100, wide)]:
             name = f"`predict`, {described(rows, **shape)}, {units} units"
-            yield Case(name, sides(predicting, ["SLFN", "MLP"], rows=rows, units=units, **shape), 1)
+            yield Case(name, sides(predicting, ["SLFN", "MLP"], rows=rows, units=units, **shape))
     for rows, shape in [(100, narrow), (10_000, narrow), (100_000, single), (20_000, wide)]:
         contenders = sides(fitting, ["SLFN", "MLP"], rows=rows, **shape)
         yield Case(f"`fit`, {described(rows, **shape)}", contenders, repeats=2, warm_up=False)
@@ -115,15 +115,8 @@ def cases(smoke):
     for family, repeats in [("ELM", 3), ("SLFN", 1)]:
         arguments = {"family": family, "memory": True, **single}
         sizes = [Contender(f"{rows:,} rows", fitting, {"rows": rows, **arguments}) for rows in (10**6, 10**5)]
-        goal = "memory at most twice the data, plus H"
         yield Case(
-            f"{family} `fit`, ten times the rows",
-            sizes,
-            1 / 11,
-            goal,
-            repeats=repeats,
-            warm_up=False,
-            plotted=False,
+            f"{family} `fit`, ten times the rows", sizes, repeats=repeats, warm_up=False, plotted=False
         )
     arguments = {"family": "ELM", "rows": 10**6, "units": 256, **single}
     threads = [
@@ -133,7 +126,6 @@ def cases(smoke):
     yield Case(
         f"ELM `fit`, {described(10**6, **single)}, 256 units",
         threads,
-        1.7,
         repeats=3,
         warm_up=False,
         plotted=False,

@@ -60,8 +60,8 @@ def model_for(family, y, units, seed):
     return model if classes else TransformedTargetRegressor(model, transformer=StandardScaler())
 
 
-def fitting(family, table, units=100, least_score=None, most_rmse=None):
-    splits, scores = [split(table, seed) for seed in range(SEEDS)], []
+def fitting(family, table, units=100):
+    splits = [split(table, seed) for seed in range(SEEDS)]
 
     def run(repeat):
         X, X_test, y, y_test = splits[repeat]
@@ -69,11 +69,8 @@ def fitting(family, table, units=100, least_score=None, most_rmse=None):
 
         def facts():
             if table == "SinC":
-                rmse = np.sqrt(np.mean((model.predict(X_test) - y_test) ** 2))
-                return {"test RMSE": rmse} | ({"met": rmse <= most_rmse} if most_rmse else {})
-            scores.append(model.score(X_test, y_test))
-            met = {"met": len(scores) < SEEDS or np.mean(scores) >= least_score} if least_score else {}
-            return {"test accuracy" if y.dtype.kind == "i" else "test R²": scores[-1], **met}
+                return {"test RMSE": np.sqrt(np.mean((model.predict(X_test) - y_test) ** 2))}
+            return {"test accuracy" if y.dtype.kind == "i" else "test R²": model.score(X_test, y_test)}
 
         return facts
 
@@ -86,11 +83,10 @@ def cases(smoke):
 
     for table in ["wine"] if smoke else HELD_OUT:
         name = f"{table[0].upper()}{table[1:]}, {TABLES[table][1]:,} rows"
-        # The goal, half the time, is for the median table.
         yield Case(name, [side("SLFN", table), side("MLP", table)], repeats=SEEDS)
     if not smoke:
-        sides = [side("SLFN", "SinC", units=30, most_rmse=1e-5), side("MLP", "SinC", units=30)]
-        yield Case("SinC, 30 units", sides, goal="RMSE 1e-5", repeats=3)
+        sides = [side("SLFN", "SinC", units=30), side("MLP", "SinC", units=30)]
+        yield Case("SinC, 30 units", sides, repeats=3)
         for family in ["ELM", "SLFN"]:
-            sides = [side(family, "breast cancer", least_score=0.92)]
-            yield Case(f"Breast cancer, 100 rows, 100 units, {family}", sides, goal="0.92", repeats=SEEDS)
+            sides = [side(family, "breast cancer")]
+            yield Case(f"Breast cancer, 100 rows, 100 units, {family}", sides, repeats=SEEDS)

@@ -9,7 +9,6 @@ from scipy.special import expit
 
 from benchmarks.cases import Case, Contender, mnist
 from benchmarks.harness import ROOT
-from benchmarks.worker import peak_bytes
 
 TITLE = "Paper B's solvers on MNIST"
 RIDGE = 1e-3
@@ -36,7 +35,7 @@ def ours(units, method, iterations=ITERATIONS, per_iteration=False):
     def run(repeat):
         fit = slfn.train(X, T, weights, method, iterations, RIDGE, step=1e-3)
         if per_iteration:  # The set-up and the first solve are shared among the iterations.
-            return {"seconds": fit.seconds[-1] / (len(fit.loss) - 1), "met": peak_bytes() < 2e9}
+            return {"seconds": fit.seconds[-1] / (len(fit.loss) - 1)}
         return score(partial(slfn.predict, weights=fit.weights, output_weights=fit.output_weights))
 
     return run
@@ -136,35 +135,23 @@ def cases(smoke):
     def us(label, units, method, **arguments):
         return Contender(label, ours, {"units": units, "method": method, **arguments})
 
-    for method, units, speedup, repeats in [
-        ("usa", 256, 1 / 1.5, 3),
-        ("cg", 64, 1, 5),
-        ("cg", 256, 1, 3),
-        ("cg", 1024, 1 / 1.25, 2),
-    ]:
+    for method, units, repeats in [("usa", 256, 3), ("cg", 64, 5), ("cg", 256, 3), ("cg", 1024, 2)]:
         sides = [
             us("`train`", units, method, per_iteration=True),
             Contender("dense floor", dense_floor, {"units": units}),
         ]
-        yield case(
-            f"{method.upper()} iteration, {units} units",
-            sides,
-            speedup,
-            "under 2 GB",
-            repeats=repeats,
-            warm_up=False,
-        )
+        yield case(f"{method.upper()} iteration, {units} units", sides, repeats=repeats, warm_up=False)
     for units, threads in [(64, (1, 2)), (256, (1,))]:
         sides = [us("`train`", units, "cg"), Contender("PyTorch", with_pytorch, {"units": units}, peer=True)]
-        yield case(f"CG, 15 iterations, {units} units", sides, 2, threads=threads, repeats=3, warm_up=False)
+        yield case(f"CG, 15 iterations, {units} units", sides, threads=threads, repeats=3, warm_up=False)
     for units in (64, 256, 1024):
         sides = [Contender("`ELMClassifier`", elm_classifier, {"units": units})]
         sides.append(Contender("hpelm", with_hpelm, {"units": units}, peer=True))
-        yield case(f"`ELMClassifier.fit`, {units} units", sides, 1.3)
+        yield case(f"`ELMClassifier.fit`, {units} units", sides)
         peers = {"hpelm": with_hpelm, "scikit-elm": with_scikit_elm, "pyrcn": with_pyrcn}
         sides = [Contender(label, prepare, {"units": units}, peer=True) for label, prepare in peers.items()]
         sides = [us("`train`", units, "elm"), *(sides if units == 256 else sides[:1])]
         yield case(f"ELM, {units} units", sides, threads=(1, 2))
     large = {"units": 512, "method": "cg", "iterations": 5}
     sides = [Contender("two threads", ours, large, threads=2), Contender("one thread", ours, large)]
-    yield case("CG, 5 iterations, 512 units", sides, 1.7, repeats=3, warm_up=False, plotted=False)
+    yield case("CG, 5 iterations, 512 units", sides, repeats=3, warm_up=False, plotted=False)

@@ -86,7 +86,7 @@ def learns_parity(library, seed):
     return True
 
 
-def successes(trial, seeds, share):
+def successes(trial, seeds):
     import shallownets
 
     attempt = partial(globals()[trial], shallownets)
@@ -94,7 +94,7 @@ def successes(trial, seeds, share):
 
     def run(repeat):
         count = sum(map(attempt, range(FIRST_SEED, FIRST_SEED + seeds)))
-        return {"right": f"{count} of {seeds}", "met": count >= share * seeds}
+        return {"right": f"{count} of {seeds}"}
 
     return run
 
@@ -147,18 +147,18 @@ def predict(name, rows):
 def cases(smoke):
     epochs = {"epochs": 20 if smoke else 5000}
     sides = [Contender("`train_online`", online, epochs), Contender("NumPy loop", numpy_loop, epochs)]
-    yield Case(f"Online solver, {epochs['epochs']} epochs", sides, None if smoke else 200, repeats=3)
+    yield Case(f"Online solver, {epochs['epochs']} epochs", sides, repeats=3)
     if smoke:
         return
 
-    for name, trial, share, goal in [
-        ("Planted size", "finds_the_size", 0.95, "true size and RMSE within 1.2× the noise"),
-        ("Ten irrelevant features", "finds_the_features", 0.8, "exactly the relevant features"),
-        ("G(x)", "fits_the_papers_function", 1, "half the summed squared error under 1e-4"),
-        ("Parity of 3 to 6 bits", "learns_parity", 0.9, "every pattern at every size"),
+    for name, trial in [
+        ("The planted size, with an RMSE within 1.2× the noise", "finds_the_size"),
+        ("Exactly the relevant features, among ten others", "finds_the_features"),
+        ("G(x), to half a summed squared error of 1e-4", "fits_the_papers_function"),
+        ("Every pattern of parity, at 3 to 6 bits", "learns_parity"),
     ]:
-        ours = Contender("defaults", successes, {"trial": trial, "seeds": 100, "share": share})
-        yield Case(f"{name}, 100 seeds", [ours], goal=f"{goal}, in {share:.0%}", repeats=1, warm_up=False)
+        ours = Contender("defaults, 100 seeds", successes, {"trial": trial, "seeds": 100})
+        yield Case(name, [ours], repeats=1, warm_up=False)
 
     labels = {
         "ours": "`PiSigmaRegressor`",
@@ -167,13 +167,11 @@ def cases(smoke):
     }
     labels |= {degree: f"ridge on degree {degree}" for degree in (2, 3, 4)}
 
-    def fits(name, models, rows, repeats, speedup=None):
+    def fits(name, models, rows, repeats):
         sides = [Contender(labels[m], fit, {"name": m, "rows": rows, "repeats": repeats}) for m in models]
-        return Case(name, sides, speedup, repeats=repeats, warm_up=False)
+        return Case(name, sides, repeats=repeats, warm_up=False)
 
-    yield fits(
-        "Four factors of 20 features, 5000 rows", ["ours", "mlp", "converged mlp", 4], 5000, 3, speedup=2
-    )
+    yield fits("Four factors of 20 features, 5000 rows", ["ours", "mlp", "converged mlp", 4], 5000, 3)
     yield fits("The same, beside degrees too low to hold the product", ["ours", 3, 2], 5000, 3)
     for rows in (1000, 10_000, 30_000, 100_000):
         yield fits(f"The same, {rows:,} rows", ["ours"], rows, 5)

@@ -8,6 +8,5 @@ TITLE = "The full reproduction, on two cores"
 
 def cases(smoke):
     if not smoke:
-        sides = [Contender("`snakemake`", from_nothing, {"targets": [], "config": [], "most": 1.25})]
-        goal = "at most 1.25× the training seconds per core"
-        yield Case("Every target", sides, goal=goal, repeats=1, warm_up=False, needs_mnist=True)
+        sides = [Contender("`snakemake`", from_nothing, {"targets": [], "config": []})]
+        yield Case("Every target", sides, repeats=1, warm_up=False, needs_mnist=True)

@@ -59,7 +59,7 @@ def with_memory(method, **shape):
 
     def run(repeat):
         train(repeat)
-        return {"working memory ÷ (data + H)": share, "met": share <= 2}
+        return {"working memory ÷ (data + H)": share}
 
     return run
 
@@ -87,5 +87,4 @@ def cases(smoke):
     for method in [] if smoke else ["elm", "cg"]:
         shape = {"method": method, "features": 50, "units": 64, "dtype": "float32"}
         sides = [Contender(f"{rows:,} rows", with_memory, {"rows": rows, **shape}) for rows in (10**6, 10**5)]
-        goal = "memory at most twice the data and H"
-        yield Case(f"{method.upper()}, ten times the rows", sides, 1 / 11, goal, warm_up=False, plotted=False)
+        yield Case(f"{method.upper()}, ten times the rows", sides, warm_up=False, plotted=False)

@@ -61,6 +61,7 @@ def cases(smoke):
         "`pisigma.train_online`": PISIGMA,
         "`SLFNRegressor.fit`": FIT.format("SLFNRegressor"),
         "`PiSigmaRegressor.fit`": FIT.format("PiSigmaRegressor"),
+        "`TabularRegressor.fit`": FIT.format("TabularRegressor"),
     }.items():
         sides = [side("cached", code), side("first ever call", code, empty_cache=True)]
         yield case(f"Import and call {name}", sides, repeats=2)

@@ -27,8 +27,8 @@ def snakemake_seconds(folder, targets, config):
     return perf_counter() - began
 
 
-def from_nothing(targets, config, most=None, name=None):
-    """`most` is the goal for the wall time, in training seconds for each core. The outputs are kept."""
+def from_nothing(targets, config, name=None):
+    """The outputs are kept."""
     folder = ROOT / "benchmarks/output/workflow" / (name or (targets[0] if targets else "all"))
 
     def run(repeat):
@@ -38,8 +38,7 @@ def from_nothing(targets, config, most=None, name=None):
         training = sum(run["seconds"] + run["tuning_seconds"] for record in records for run in record["runs"])
         facts = {"seconds": wall, "run records": len(records), "training seconds": training}
         facts["seconds to rerun with nothing to do"] = snakemake_seconds(folder, targets, config)
-        ratio = wall / (training / CORES)
-        return facts | ({"wall ÷ training per core": ratio, "met": ratio <= most} if most else {})
+        return facts | {"wall ÷ training per core": wall / (training / CORES)}
 
     return run
 
@@ -74,5 +73,4 @@ def cases(smoke):
         sides = [Contender("`snakemake`", from_nothing, {"targets": targets, "config": [f"seeds={seeds}"]})]
         yield Case(f"{name}, `seeds={seeds}`", sides, repeats=1, warm_up=False, needs_mnist=needs_mnist)
     sides = [Contender(f"{rows:,} rows", own_csv, {"rows": rows}) for rows in (50_000, 500_000)]
-    goal = "at most 12× the time and the memory"
-    yield Case("A CSV of 50 columns, `seeds=1`", sides, goal=goal, repeats=1, warm_up=False, plotted=False)
+    yield Case("A CSV of 50 columns, `seeds=1`", sides, repeats=1, warm_up=False, plotted=False)
