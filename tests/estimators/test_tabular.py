@@ -181,3 +181,35 @@ def test_rare_rows_are_learned_beside_one_much_repeated_row():
     model = TabularClassifier(random_state=0).fit(x[:, None], x > 4.5)
     low, high = model.predict_proba([[2], [4.9]])[:, 1]
     assert low < 0.05 and high > 0.7
+
+
+def hourly(start, days):
+    """A trend, a working day, a weekend and a season."""
+    when = pd.date_range(start, periods=24 * days, freq="h")
+    trend, season = (when - pd.Timestamp("2020-01-01")).days / 500, np.cos(when.day_of_year / 58.1)
+    signal = trend + season + ((when.hour > 7) & (when.hour < 18)) + (when.day_of_week > 4)
+    return pd.DataFrame(
+        {"shop": "A", "when": when, "noise": np.random.default_rng(0).random(len(when))}
+    ), signal
+
+
+def test_a_date_gives_the_hour_the_weekday_and_the_season_of_later_rows():
+    frame, signal = hourly("2020-01-01", 1100)
+    model = TabularRegressor(random_state=0).fit(frame[::5], signal[::5])
+    assert model.score(*hourly("2023-01-10", 300)) > 0.9
+    assert model.feature_importances_[1] > 0.95
+
+
+def test_a_trend_goes_on_after_less_than_two_years():
+    days = np.arange(200)
+    frame = pd.DataFrame({"day": pd.Timestamp("2021-01-01") + pd.to_timedelta(np.append(days, 400), "D")})
+    y = days + np.random.default_rng(0).normal(0, 5, 200)
+    assert TabularRegressor(random_state=0).fit(frame[:-1], y).predict(frame[-1:]) > y.max()
+
+
+def test_a_simple_rule_keeps_few_units():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(2000, 10))
+    model = TabularRegressor(random_state=0).fit(X[:1000], X[:1000, 0] + rng.normal(size=1000))
+    assert model.n_hidden_ == 64
+    assert model.score(X[1000:], X[1000:, 0]) > 0.9

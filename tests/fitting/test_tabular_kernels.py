@@ -7,12 +7,13 @@ from shallownets.fitting.adam_kernel import MOMENTUM
 from shallownets.fitting.model import row_losses
 from shallownets.fitting.tabular.basis import Basis
 from shallownets.fitting.tabular.bins import REACH, Bins
-from shallownets.fitting.tabular.lookup import UNITS
 from shallownets.fitting.tabular.member import _network
+from shallownets.fitting.tabular.merge import PROBES, merged
 from shallownets.fitting.tabular.recipe import Recipe
+from shallownets.fitting.tabular.rows import UNITS
 from shallownets.fitting.tabular.steps import take_steps
 
-ROWS = 300  # more than a block of either kernel
+ROWS = 600  # more than a block of either kernel
 
 
 @pytest.fixture(scope="module")
@@ -38,19 +39,19 @@ def table():
     return basis, positions, features * basis.amplitude
 
 
-def random_parameters(basis, outputs):
-    rng = np.random.default_rng(1)
+def random_parameters(basis, outputs, seed=1):
+    rng = np.random.default_rng(seed)
     state = np.zeros((4, (basis.first[-1] + 1 + outputs) * UNITS + outputs), np.float32)
     scales = np.zeros((4, basis.first[-1] + len(basis.first) - 1), np.float32)
     state[0], scales[0] = rng.normal(0, 0.3, state.shape[1]), rng.uniform(0.5, 1.5, scales.shape[1])
     return state, scales
 
 
-def dense_outputs(parameters, scales, basis, features, outputs, mask=1):
+def dense_outputs(parameters, scales, basis, features, outputs):
     count = features.shape[1]
     W = parameters[:-outputs].reshape(-1, UNITS)
     factors = scales[:count] * np.repeat(scales[count:], np.diff(basis.first))
-    hidden = np.maximum(features * factors @ W[:count] + W[count], 0) * mask
+    hidden = np.maximum(features * factors @ W[:count] + W[count], 0)
     return hidden @ W[count + 1 :].T + parameters[-outputs:]
 
 
@@ -67,17 +68,36 @@ def test_lookup_network_equals_the_dense_one(table):
     basis, positions, features = table
     state, scales = random_parameters(basis, 3)
     expected = dense_outputs(state[0], scales[0], basis, features, 3)
-    np.testing.assert_allclose(_network(state, scales, basis, 3, 0).outputs(positions), expected, atol=1e-4)
+    np.testing.assert_allclose(_network(state, scales, basis, 3).outputs(positions), expected, atol=1e-4)
 
 
-def test_importances_equal_those_of_moving_each_column(table):
+def test_importances_equal_those_of_moving_each_feature(table):
     basis, positions, _ = table
-    network, rows = _network(*random_parameters(basis, 2), basis, 2, 0), positions[:50]
-    for column, found in enumerate(network.importances(rows)):
+    network, rows = _network(*random_parameters(basis, 2), basis, 2), positions[:50]
+    for columns, found in zip([[0], [1, 2, 3], [4]], network.importances(rows, [1, 3, 1]), strict=True):
         moved = rows.copy()
-        moved[:, column] = np.roll(rows[:, column], 1)
+        moved[:, columns] = np.roll(rows[:, columns], 1, axis=0)
         change = network.outputs(moved) - network.outputs(rows)
         assert found == pytest.approx(np.sqrt(np.square(change).sum() / 50), abs=1e-4)
+
+
+@pytest.mark.parametrize("allowed", [(1e-12, 1e-12), (2e-3, 2e-3), (100, 2e-3), (100, 100)])
+def test_merging_keeps_the_mean_output_to_within_what_is_allowed(table, allowed):
+    basis, positions, _ = table
+    networks = [_network(*random_parameters(basis, 2, seed), basis, 2) for seed in range(4)]
+    probes = np.random.default_rng(0).permuted(positions[np.arange(PROBES) % ROWS], axis=0)
+    found = merged(networks, probes, np.array(allowed))
+    change = found.outputs(probes) - np.mean([each.outputs(probes) for each in networks], axis=0)
+    assert (np.square(change).mean(axis=0) <= allowed).all()
+    assert len(found.tables) in {1e-12: [4], 2e-3: [2, 3], 100: [1]}[min(allowed)]
+
+
+def test_copies_of_a_network_merge_into_one(table):
+    basis, positions, _ = table
+    network = _network(*random_parameters(basis, 1), basis, 1)
+    found = merged([network] * 3, positions, np.array([1e-3]))
+    assert len(found.tables) == 1
+    np.testing.assert_allclose(found.outputs(positions), network.outputs(positions), atol=0.01)
 
 
 @pytest.mark.parametrize("groups", [(), (1,), (3,)])
@@ -85,16 +105,16 @@ def test_gradient_equals_finite_differences(table, groups):
     basis, positions, features = table
     rng, outputs = np.random.default_rng(2), sum(groups) or 2
     T = np.eye(3, dtype=np.float32)[rng.integers(3, size=ROWS), :outputs].copy()
-    weights, kept = rng.uniform(0.5, 2, ROWS).astype(np.float32), rng.random(100 * UNITS) > 0.2
+    weights = rng.uniform(0.5, 2, ROWS).astype(np.float32)
     batches = rng.permutation(ROWS)[:200].reshape(2, 100)
     state, scales = random_parameters(basis, outputs)
     zero, data = np.float32(0), (positions, T, weights, np.array(groups, np.int64))
-    settings = np.zeros(2, np.float32), zero, zero, kept, np.zeros(2, np.int64)
+    settings = np.zeros(2, np.float32), zero, zero
     total = take_steps(state, scales, basis, *data, batches, *settings)
 
     def loss(point, rows):
         parameters, factors = np.split(point, [state.shape[1]])
-        found = dense_outputs(parameters, factors, basis, features[rows], outputs, kept.reshape(100, -1))
+        found = dense_outputs(parameters, factors, basis, features[rows], outputs)
         return row_losses(found, T[rows], groups) @ weights[rows] / 100
 
     point = np.append(state[0], scales[0]).astype(float)

@@ -14,7 +14,7 @@ from shallownets.encoding.values import as_numbers, kind_of
 class Compact(NamedTuple):
     """A table before its gaps are filled, its numbers scaled and its levels spread out."""
 
-    numbers: np.ndarray  # (rows, len(Encoder.numbers)) float64, with NaN for a gap
+    numbers: np.ndarray  # (rows, len(Encoder.numbers)) float64, with NaN for a gap; may be a view
     codes: np.ndarray  # (rows, len(Encoder.categories)) int32, as `CategorySpec.codes` gives them
 
 
@@ -72,13 +72,13 @@ class Encoder(BaseModel, frozen=True):
     def compact(self, frame: pd.DataFrame) -> Compact:
         """Columns are found by name, and others are ignored."""
         frame = self._select(frame)
-        numbers = np.empty((len(frame), len(self.numbers)), order="F")
         codes = np.empty((len(frame), len(self.categories)), dtype=np.int32, order="F")
         if all(spec.kind == "number" for spec in self.columns) and all(
             isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in frame.dtypes.tolist()
         ):
-            numbers[:] = frame.to_numpy(dtype=np.float64)  # one call, where a column costs 20 µs
+            numbers = frame.to_numpy(dtype=np.float64)  # one call, where a column costs 20 µs
         else:
+            numbers = np.empty((len(frame), len(self.numbers)), order="F")
             number_slots, code_slots = iter(numbers.T), iter(codes.T)
             for spec, (_, column) in zip(self.columns, frame.items(), strict=True):
                 if spec.kind == "category":

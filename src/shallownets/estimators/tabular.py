@@ -10,6 +10,7 @@ from scipy import sparse
 from sklearn.utils import Tags, check_array, check_consistent_length
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from shallownets.encoding.cycles import periods, with_cycles
 from shallownets.encoding.encoder import Encoder
 from shallownets.estimators.base import ShallowClassifier, ShallowEstimator, ShallowRegressor
 from shallownets.estimators.rows import checked_weights, make_problem
@@ -17,12 +18,14 @@ from shallownets.fitting.memory import require_memory
 from shallownets.fitting.tabular.bins import Bins
 from shallownets.fitting.tabular.ensemble import fit_ensemble
 from shallownets.fitting.tabular.recipe import Recipe
+from shallownets.fitting.tabular.rows import UNITS
 from shallownets.problem import Problem
 from shallownets.scaling import Scaling
 from shallownets.slfn.threads import ordered_map
 
 MOST_LEVELS = 20_000  # of a column; the rarer ones share a row of weights
 DENSE_BYTES = 24  # for each cell: the array, the encoder's copy, and the positions
+IMPORTANCE_ROWS = 512
 CHUNK_ROWS = 4096  # that one thread predicts at a time
 
 
@@ -72,6 +75,7 @@ class _Tabular(ShallowEstimator):
             frame, T, weights = frame[kept], T[kept], weights[kept]
         self.encoder_ = Encoder.fit(frame, max_levels=MOST_LEVELS, min_count=1)
         numbers, codes = self.encoder_.compact(frame)
+        numbers = with_cycles(numbers, self.encoder_.numbers)
         self._bins = Bins.fit(numbers, [len(spec.levels) for spec in self.encoder_.categories], self.n_bins)
         positions = self._bins.positions(numbers, codes)
         del numbers, codes
@@ -85,10 +89,20 @@ class _Tabular(ShallowEstimator):
             varies = (problem.T[0] != problem.T).any(axis=0)  # A constant is predicted exactly.
             self._targets = replace(targets, scale=targets.scale * varies)
             problem = replace(problem, T=targets.transform(problem.T))
-        ensemble = fit_ensemble(problem, self._bins, recipe, self._rng(), self.verbose)
-        self._network, self.validation_curves_ = ensemble.network, ensemble.curves
+        rng = self._rng()
+        self._network, self.validation_curves_ = fit_ensemble(problem, self._bins, recipe, rng, self.verbose)
+        self.n_hidden_ = len(self._network.tables) * UNITS
+        rows = rng.choice(len(problem.T), IMPORTANCE_ROWS, p=problem.weights / problem.weights.sum())
+        self.feature_importances_ = self._importances(problem.X[rows])
+
+    def _importances(self, positions: np.ndarray) -> np.ndarray:
+        """In the user's order of columns, where the positions have the numbers first."""
+        widths = [1 + len(periods(spec)) for spec in self.encoder_.numbers] + [1] * len(
+            self.encoder_.categories
+        )
+        found = self._network.importances(positions, widths)
         order = np.argsort([spec.kind == "category" for spec in self.encoder_.columns], kind="stable")
-        self.feature_importances_ = ensemble.importances[np.argsort(order)]
+        return found[np.argsort(order)] / (found.sum() or 1)
 
     def _checked_outputs(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
@@ -96,7 +110,8 @@ class _Tabular(ShallowEstimator):
 
         def chunk(start: int) -> np.ndarray:
             rows = slice(start, start + CHUNK_ROWS)
-            return self._network.outputs(self._bins.positions(numbers[rows], codes[rows]))
+            own = with_cycles(numbers[rows], self.encoder_.numbers)
+            return self._network.outputs(self._bins.positions(own, codes[rows]))
 
         outputs = np.concatenate(list(ordered_map(chunk, range(0, len(numbers), CHUNK_ROWS))))
         return outputs if self._targets is None else outputs * self._targets.scale + self._targets.center
@@ -122,7 +137,7 @@ class TabularRegressor(_Tabular, ShallowRegressor):
     Parameters
     ----------
     n_networks : int, default=6
-        The networks of 64 units that are averaged into one hidden layer. Each holds out other rows.
+        The networks of 64 units that are merged into one hidden layer. Each holds out other rows.
     n_bins : int, default=48
         The most bins for a column of numbers.
     budget : float, default=1.0
@@ -135,6 +150,7 @@ class TabularRegressor(_Tabular, ShallowRegressor):
     ----------
     feature_importances_ : array (n_features,), which sums to 1
         How far the outputs move when a column takes another row's value.
+    n_hidden_ : the units that were kept when the networks were merged
     validation_curves_ : for each network, its held-out loss at each checkpoint
     encoder_ : the kind of each column, and the levels of each category
     """

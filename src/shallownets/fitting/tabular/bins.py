@@ -33,7 +33,7 @@ class Bins(NamedTuple):
     def positions(self, numbers: np.ndarray, codes: np.ndarray) -> np.ndarray:
         """(N, columns) in float32, from numbers (N, n) and level codes (N, c) with −1 for a gap."""
         positions = np.empty((len(numbers), len(self.first) - 1), np.float32)
-        _locate(np.ascontiguousarray(numbers.T), self.knots, self.first, positions)
+        _locate(np.require(numbers.T, requirements=["C", "W"]), self.knots, self.first, positions)
         np.add(codes, 1, out=positions[:, self.n_numbers :], casting="unsafe")
         return positions
 

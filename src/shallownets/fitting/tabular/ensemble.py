@@ -1,4 +1,4 @@
-"""Train a network for each fold, and average them into one hidden layer."""
+"""Train a network for each fold, and merge them into one hidden layer."""
 
 from dataclasses import replace
 from functools import partial
@@ -12,20 +12,20 @@ from shallownets.fitting.memory import require_memory
 from shallownets.fitting.model import row_losses
 from shallownets.fitting.tabular.basis import Basis
 from shallownets.fitting.tabular.bins import Bins
-from shallownets.fitting.tabular.lookup import UNITS
-from shallownets.fitting.tabular.member import Member, train_member
+from shallownets.fitting.tabular.member import train_member
+from shallownets.fitting.tabular.merge import merged, probe_rows
 from shallownets.fitting.tabular.network import LookupNetwork
 from shallownets.fitting.tabular.recipe import Recipe
+from shallownets.fitting.tabular.rows import UNITS
 from shallownets.problem import Problem
 from shallownets.slfn.threads import ordered_map
 
-IMPORTANCE_ROWS = 512
+LOGISTIC_VARIANCE = np.pi**2 / 3  # of the noise that, added to a logit, decides the class
 WORKING_COPIES = 20  # of a table, for two networks in training: Adam's state, the average and the best
 
 
 class Ensemble(NamedTuple):
     network: LookupNetwork
-    importances: np.ndarray  # (columns,), which sum to 1 unless no column varies
     curves: list[list[float]]  # each network's held-out loss at each checkpoint
 
 
@@ -34,7 +34,8 @@ def fit_ensemble(
 ) -> Ensemble:
     """`problem.X` holds positions in `bins`. A regression's targets must be standardised."""
     require_memory(
-        4.0 * UNITS * bins.first[-1] * (2 * recipe.n_networks + WORKING_COPIES),
+        4.0 * UNITS * bins.first[-1] * (2 * recipe.n_networks + WORKING_COPIES)
+        + 20.0 * (UNITS * recipe.n_networks) ** 2,  # for the units' covariance
         f"{recipe.n_networks:,} networks on {bins.first[-1]:,} bins and levels",
         "Lower n_networks or n_bins, or leave out some columns.",
     )
@@ -48,35 +49,42 @@ def fit_ensemble(
     )
     members = list(tqdm(trained, "networks", len(folds)) if verbose else trained)
 
-    factor = 1 / len(members) / (_temperature(members, recipe.temperature_prior) if problem.groups else 1)
-    networks = [member.network for member in members]
-    network = networks[0]._replace(
-        tables=_with_unseen_levels(np.vstack([each.tables for each in networks]), bases[0]),
-        output_weights=np.vstack([each.output_weights for each in networks]) * np.float32(factor),
-        output_biases=np.sum([each.output_biases for each in networks], axis=0, dtype=float) * factor,
-    )
-    sample = rng.choice(len(problem.T), IMPORTANCE_ROWS, p=problem.weights / problem.weights.sum())
-    importances = network.importances(problem.X[sample])
-    return Ensemble(network, importances / (importances.sum() or 1), [member.losses for member in members])
+    held_out = _joined([member.held_out for member in members])
+    temperature = _temperature(held_out, recipe.temperature_prior) if problem.groups else 1.0
+    allowed = recipe.merge_tolerance * _noise_variances(held_out) * temperature**2
+    network = merged([member.network for member in members], probe_rows(problem, rng), allowed)
+    network.output_weights[:] /= temperature
+    network.output_biases[:] /= temperature
+    _fill_unseen_levels(network.tables, bases[0])
+    return Ensemble(network, [member.losses for member in members])
 
 
-def _temperature(members: list[Member], prior: float) -> float:
+def _joined(parts: list[Problem]) -> Problem:
+    # In Fortran order, sums over the classes are faster.
+    X, T = (np.asfortranarray(np.vstack(each)) for each in zip(*[(p.X, p.T) for p in parts], strict=True))
+    return Problem(X, T, np.concatenate([part.weights for part in parts]), parts[0].groups)
+
+
+def _temperature(held_out: Problem, prior: float) -> float:
     """The divisor of the logits that gives the lowest held-out log loss."""
-    parts = [member.held_out for member in members]
-    logits, T = np.vstack([part.X for part in parts]), np.vstack([part.T for part in parts])
-    logits, T = np.asfortranarray(logits), np.asfortranarray(T)  # Sums over the classes are then faster.
-    weights = np.concatenate([part.weights for part in parts])
 
     def loss(log: float) -> float:
-        return row_losses(logits / np.exp(log), T, parts[0].groups) @ weights + prior * log**2
+        losses = row_losses(held_out.X / np.exp(log), held_out.T, held_out.groups)
+        return losses @ held_out.weights + prior * log**2
 
     return float(np.exp(minimize_scalar(loss, bounds=(-1.5, 1.5), options={"xatol": 0.01}).x))
 
 
-def _with_unseen_levels(tables: np.ndarray, basis: Basis) -> np.ndarray:
+def _noise_variances(held_out: Problem) -> np.ndarray:
+    """(k,), on the scale of the outputs."""
+    if held_out.groups:
+        return np.full(held_out.T.shape[1], LOGISTIC_VARIANCE)
+    return np.average(np.square(held_out.X - held_out.T), axis=0, weights=held_out.weights) + 1e-12
+
+
+def _fill_unseen_levels(tables: np.ndarray, basis: Basis) -> None:
     """Give a level or gap that training never saw the mean of its column's rows."""
     rows = tables.reshape(len(tables), -1, UNITS)
     for start, stop in zip(basis.first[basis.n_numbers :], basis.first[basis.n_numbers + 1 :], strict=False):
         own, shares = rows[:, start:stop], basis.share[start:stop]
         own[:, shares == 0] = (shares @ own)[:, None]
-    return tables

@@ -9,13 +9,12 @@ import numpy as np
 from shallownets.fitting.adam import rate_schedule, shuffled_rows
 from shallownets.fitting.model import constant_outputs, mean_loss
 from shallownets.fitting.tabular.basis import Basis
-from shallownets.fitting.tabular.lookup import UNITS
+from shallownets.fitting.tabular.lookup import aligned_rows
 from shallownets.fitting.tabular.network import LookupNetwork
 from shallownets.fitting.tabular.recipe import Recipe
+from shallownets.fitting.tabular.rows import UNITS
 from shallownets.fitting.tabular.steps import fill_table, take_steps
 from shallownets.problem import Problem
-
-MASKS = 2**14  # places at which a step's dropout mask can start
 
 
 class Member(NamedTuple):
@@ -43,18 +42,15 @@ def train_member(
     constant_loss = mean_loss(constant[None], held_out) + 1e-12
     state, scales = _start(basis, constant, recipe, rng)
     data = problem.X, problem.T, weights, np.array(problem.groups, np.int64)
-    draws = rng.random(MASKS + size * UNITS, np.float32)
-    noise, average = 1.0, None
+    full_penalty = (recipe.class_penalty if problem.groups else recipe.penalty) / total
+    unexplained, average = 1.0, None
     losses: list[float] = []
     for rates, batches in zip(schedule, shuffled_rows(len(rows), (steps, size), rng), strict=False):
-        dropout = recipe.dropout * noise
-        penalty = recipe.penalty * noise / total
-        settings = rates, np.float32(recipe.scale_rate), np.float32(penalty)
-        masks = draws >= dropout, rng.integers(MASKS, size=steps)
-        take_steps(state, scales, basis, *data, rows[batches], *settings, *masks)
+        settings = rates, np.float32(recipe.scale_rate), np.float32(full_penalty * unexplained)
+        take_steps(state, scales, basis, *data, rows[batches], *settings)
 
         kept = min(recipe.averaging, len(losses) / (len(losses) + 2))
-        average = _blend(_network(state, scales, basis, len(constant), dropout), average, kept)
+        average = _blend(_network(state, scales, basis, len(constant)), average, kept)
         outputs = average.outputs(held_out.X)
         losses.append(mean_loss(outputs, held_out))
         age = len(losses) - 1 - np.argmin(losses)
@@ -62,9 +58,8 @@ def train_member(
             best = Member(average, replace(held_out, X=outputs), losses)
         elif age >= recipe.patience:
             break
-        # Under a Gaussian prior, the penalty is in proportion to the noise's variance.
-        if not problem.groups:
-            noise = min(losses[-1] / constant_loss, 1)
+        # Under a Gaussian prior, the penalty is in proportion to the noise's variance. Classes gain likewise.
+        unexplained = min(losses[-1] / constant_loss, 1)
     return best
 
 
@@ -90,7 +85,7 @@ def _start(
         [features, 1, len(constant)],
     )
     end = len(spreads) * UNITS
-    state = _aligned_zeros(4, end + len(constant))
+    state = aligned_rows(4 * (len(spreads) + ceil(len(constant) / UNITS))).reshape(4, -1)
     weights = rng.standard_normal(dtype=np.float32, out=state[0, :end].reshape(-1, UNITS))
     weights *= spreads[:, None]
     state[0, end : end + len(constant)] = constant
@@ -99,29 +94,17 @@ def _start(
     return state, scales
 
 
-def _aligned_zeros(rows: int, width: int) -> np.ndarray:
-    """Float32 rows of at least this width, each at the start of a cache line, so that no load spans two."""
-    line = 16
-    width = ceil(width / line) * line
-    memory = np.zeros(rows * width + line, np.float32)
-    return np.ndarray((rows, width), np.float32, memory, offset=-memory.ctypes.data % (4 * line))
-
-
-def _network(
-    state: np.ndarray, scales: np.ndarray, basis: Basis, outputs: int, dropout: float
-) -> LookupNetwork:
-    table = np.empty((1, (basis.first[-1] + 1) * UNITS), np.float32)
+def _network(state: np.ndarray, scales: np.ndarray, basis: Basis, outputs: int) -> LookupNetwork:
+    table = aligned_rows(basis.first[-1] + 1)[None]
     fill_table(table[0], state[0], scales, basis, np.ones(basis.first[-1], bool))
     weights, biases = np.split(state[0, table.size :][: outputs * (UNITS + 1)], [outputs * UNITS])
-    return LookupNetwork(
-        basis.first, basis.n_numbers, table, weights[None] * np.float32(1 - dropout), biases.copy()
-    )
+    return LookupNetwork(basis.first, table, weights[None].copy(), biases.copy())
 
 
 def _blend(latest: LookupNetwork, average: LookupNetwork | None, kept: float) -> LookupNetwork:
     """The next moving average of the weights, which overwrites `latest`."""
     if average is not None:
-        for new, old in zip(latest[2:], average[2:], strict=True):
+        for new, old in zip(latest[1:], average[1:], strict=True):
             new *= 1 - kept
             new += kept * old
     return latest

@@ -8,27 +8,23 @@ from shallownets.fitting.tabular import lookup
 
 
 class LookupNetwork(NamedTuple):
-    """The units come in blocks of `lookup.UNITS`, one for each network that was averaged into this one."""
+    """The units come in blocks of `UNITS`, each with a table of its own."""
 
     first: np.ndarray  # as in `Bins`
-    n_numbers: int
     tables: np.ndarray  # (blocks, (table rows + 1) · UNITS) in float32
     output_weights: np.ndarray  # (blocks, k · UNITS) in float32
     output_biases: np.ndarray  # (k,)
 
     def outputs(self, positions: np.ndarray) -> np.ndarray:
         """(N, k) in float64."""
-        sums = lookup.summed_outputs(self.tables, self.output_weights, positions, self.first, self.n_numbers)
+        sums = lookup.summed_outputs(self.tables, self.output_weights, positions, self.first)
         return np.add(sums, self.output_biases, dtype=np.float64)
 
-    def importances(self, positions: np.ndarray) -> np.ndarray:
-        """(columns,): the root mean square change of the outputs if a column takes another row's value.
+    def importances(self, positions: np.ndarray, widths: list[int]) -> np.ndarray:
+        """The root mean square change of the outputs if a feature takes the value of the row before.
 
-        The rows must be in random order.
+        Each feature has `widths` adjacent columns. The rows must be in random order.
         """
-        squares = np.zeros(positions.shape[1])
-        for start in range(0, len(positions), lookup.BLOCK):
-            batch = np.ascontiguousarray(positions[start : start + lookup.BLOCK].T)
-            effects = lookup.swap_effects(self.tables, self.output_weights, batch, self.first, self.n_numbers)
-            squares += np.square(effects).sum(axis=(1, 2))
-        return np.sqrt(squares / len(positions))
+        rows, bounds = np.arange(len(positions)), np.cumsum([0, *widths])
+        cells, others = (lookup.cells_of(positions, each, self.first) for each in (rows, np.roll(rows, 1)))
+        return np.sqrt(lookup.swap_effects(self.tables, self.output_weights, cells, others, bounds))

@@ -26,12 +26,14 @@ class Recipe:
     clips: tuple[float, ...] = (inf, 4.0)
     level_prior: float = 30.0  # rows at which a level's amplitude reaches a half
 
-    # In regression, these two are multiplied by the unexplained share of the held-out variance.
-    penalty: float = 1.5  # on all squared weights and scales, against the summed loss
-    dropout: float = 0.1
+    # On all squared weights and scales, against the summed loss. It is multiplied by the held-out loss, as a
+    # share of a constant model's.
+    penalty: float = 1.5
+    class_penalty: float = 3.5
 
     checkpoints: int = 20  # times that a network is scored on its held-out rows
     patience: int = 4  # checkpoints without a gain, after which it stops
     averaging: float = 0.6  # the share of the moving average that a checkpoint keeps
     most_held_out: int = 10_000  # rows that are scored; more would cost as much as training
+    merge_tolerance: float = 0.002  # the variance that merging may add to an output, over that of its noise
     temperature_prior: float = 2.0  # on its squared log; lower lets a few lucky rows cause overconfidence

@@ -13,114 +13,113 @@ import numpy as np
 from shallownets.fitting.adam_kernel import FAST, ONE, ZERO, Array, Real, output_errors, update
 from shallownets.fitting.tabular.basis import Basis
 from shallownets.fitting.tabular.lookup import (
-    UNITS,
+    Cells,
     add_outputs,
-    add_row,
-    at,
-    clear_row,
-    inlined,
+    aligned_rows,
+    cells_of,
     pre_activations,
-    set_row,
     uncounted,
 )
+from shallownets.fitting.tabular.rows import UNITS, load, relu, store, total, where_positive, zeros
 from shallownets.jit import compiled
-
-
-@inlined
-def _factor(scales: Array, basis: Basis, column: int, row: int) -> Real:
-    return basis.amplitude[row] * scales[0, row] * scales[0, basis.first[-1] + column]
 
 
 @uncounted
 def fill_table(table: Array, W: Array, scales: Array, basis: Basis, used: Array) -> None:
     """Write the rows of all numbers, of the levels that are `used`, and of the biases."""
-    for column in range(len(basis.first) - 1):
-        start, stop = basis.first[column], basis.first[column + 1]
+    first, amplitude, line, ramp_mean = basis.first, basis.amplitude, basis.line, basis.ramp_mean
+    for column in range(len(first) - 1):
+        start, stop, scale = first[column], first[column + 1], scales[0, first[-1] + column]
         if column < basis.n_numbers:
-            slope = _factor(scales, basis, column, start)
-            set_row(table, start, slope * basis.line[start], W, start)
+            slope = scale * amplitude[start] * scales[0, start]
+            ramps = zeros()
             for row in range(start + 1, stop - 1):
-                add_row(table, start, -_factor(scales, basis, column, row) * basis.ramp_mean[row], W, row)
+                ramps -= scale * amplitude[row] * scales[0, row] * ramp_mean[row] * load(W, row)
+            store(table, start, ramps + slope * line[start] * load(W, start))
             for row in range(start + 1, stop - 1):
-                rise = slope * (basis.line[row] - basis.line[row - 1])
-                ramp = _factor(scales, basis, column, row)
-                for unit in range(UNITS):
-                    change = rise * W[at(start, unit)] + ramp * W[at(row, unit)]
-                    table[at(row - 1, UNITS + unit)] = table[at(row - 1, unit)] + change
+                ramps += scale * amplitude[row] * scales[0, row] * load(W, row)
+                store(table, row, ramps + slope * line[row] * load(W, start))
             start = stop - 1
         for row in range(start, stop):
             if used[row]:
-                set_row(table, row, _factor(scales, basis, column, row), W, row)
-    set_row(table, basis.first[-1], ONE, W, basis.first[-1])
+                store(table, row, scale * amplitude[row] * scales[0, row] * load(W, row))
+    store(table, first[-1], load(W, first[-1]))
 
 
 @uncounted
-def _output_gradient(state: Array, biases: int, H: Array, errors: Array, D: Array) -> None:
-    """From ∂loss/∂outputs (B, k): the gradient from row `biases` on, and ∂loss/∂Z in D."""
+def _output_gradient(state: Array, biases: int, Z: Array, errors: Array) -> None:
+    """From ∂loss/∂outputs (B, k): the gradient from row `biases` on. Z is overwritten with ∂loss/∂Z."""
     W, gradient, outputs = state[0], state[1], errors.shape[1]
-    end = (biases + 1 + outputs) * UNITS
-    for index in range(biases * UNITS, end + outputs):
-        gradient[index] = ZERO
+    for j in range(outputs):
+        sums, bias = zeros(), ZERO
+        for i in range(len(errors)):
+            sums += errors[i, j] * relu(load(Z, i))
+            bias += errors[i, j]
+        store(gradient, biases + 1 + j, sums)
+        gradient[(biases + 1 + outputs) * UNITS + j] = bias
     for i in range(len(errors)):
-        set_row(D, i, errors[i, 0], W, biases + 1)
-        for j in range(1, outputs):
-            add_row(D, i, errors[i, j], W, biases + 1 + j)
+        sums = zeros()
         for j in range(outputs):
-            add_row(gradient, biases + 1 + j, errors[i, j], H, i)
-            gradient[end + j] += errors[i, j]
-    for index in range(len(D)):
-        D[index] = D[index] if H[index] > ZERO else ZERO
+            sums += errors[i, j] * load(W, biases + 1 + j)
+        store(Z, i, where_positive(load(Z, i), sums))
+    sums = zeros()
     for i in range(len(errors)):
-        add_row(gradient, biases, ONE, D, i)
+        sums += load(Z, i)
+    store(gradient, biases, sums)
 
 
 @uncounted
-def _number_gradient(gradient: Array, D: Array, positions: Array, basis: Basis, column: int) -> None:
-    """The gradient of a number's features, before their factors."""
+def _table_gradient(gradient: Array, D: Array, cells: Cells, column: int) -> None:
+    """Add each row of D, which is ∂loss/∂Z, to the rows that its cell read."""
+    rows, upper = cells.rows[column], cells.upper[column]
+    if cells.between[column]:
+        for i in range(len(rows)):
+            row, share, slope = rows[i], upper[i], load(D, i)
+            store(gradient, row, load(gradient, row) + (ONE - share) * slope)
+            store(gradient, row + 1, load(gradient, row + 1) + share * slope)
+    else:
+        for i in range(len(rows)):
+            store(gradient, rows[i], load(gradient, rows[i]) + load(D, i))
+
+
+@uncounted
+def _number_gradient(gradient: Array, basis: Basis, column: int) -> None:
+    """Turn the gradient of a number's table rows into that of its features, before their factors."""
     start, gap = basis.first[column], basis.first[column + 1] - 1
-    for i in range(len(positions)):
-        below = np.int32(positions[i])
-        upper = positions[i] - np.float32(below)
-        for unit in range(UNITS):
-            slope = D[at(i, unit)]
-            gradient[at(start + below, unit)] += slope - upper * slope
-            gradient[at(start + below, UNITS + unit)] += upper * slope
-    # No training row lies on a far knot, so the first row is free to collect the value's gradient.
+    value = zeros()
+    for row in range(start + 1, gap - 1):
+        value += basis.line[row] * load(gradient, row)
+    # No training row lies on a far knot, so their rows are free to spare the registers.
+    store(gradient, start, value)
+    store(gradient, gap - 1, load(gradient, basis.first[-1]) - load(gradient, gap))  # the sum over all knots
+    above = zeros()
     for row in range(gap - 2, start, -1):
-        add_row(gradient, start, basis.line[row], gradient, row)
-        for unit in range(UNITS):
-            gradient[at(row, unit)] += gradient[at(row, UNITS + unit)]
-    for row in range(start + 2, gap - 1):
-        add_row(gradient, row, -basis.ramp_mean[row], gradient, start + 1)
+        above += load(gradient, row)
+        store(gradient, row, above - basis.ramp_mean[row] * load(gradient, gap - 1))
 
 
 @uncounted
 def _column_gradient(
-    state: Array, scales: Array, D: Array, positions: Array, basis: Basis, column: int, used: Array
+    state: Array, scales: Array, D: Array, cells: Cells, basis: Basis, column: int, used: Array
 ) -> None:
     """The gradient of a column's weights that are `used`, and of its scales."""
     W, gradient, own = state[0], state[1], basis.first[-1] + column
     start, stop = basis.first[column], basis.first[column + 1]
-    if column < basis.n_numbers:
-        for index in range(at(start, 0), at(stop, 0)):
-            gradient[index] = ZERO
-        _number_gradient(gradient, D, positions, basis, column)
-    else:
-        for row in range(start, stop):
-            if used[row]:
-                clear_row(gradient, row)
-        for i in range(len(positions)):
-            add_row(gradient, start + np.int32(positions[i]), ONE, D, i)
-    scales[1, own] = ZERO
     for row in range(start, stop):
-        scales[1, row] = ZERO
         if used[row]:
-            factor, slope = _factor(scales, basis, column, row), ZERO
-            for unit in range(UNITS):
-                slope += gradient[at(row, unit)] * W[at(row, unit)]
-                gradient[at(row, unit)] *= factor
-            scales[1, row] = slope * basis.amplitude[row] * scales[0, own]
-            scales[1, own] += slope * basis.amplitude[row] * scales[0, row]
+            store(gradient, row, zeros())
+    _table_gradient(gradient, D, cells, column)
+    if column < basis.n_numbers:
+        _number_gradient(gradient, basis, column)
+    scale, own_slope = scales[0, own], ZERO
+    for row in range(start, stop):
+        slope = ZERO
+        if used[row]:
+            slope = basis.amplitude[row] * total(load(gradient, row) * load(W, row))
+            store(gradient, row, scale * basis.amplitude[row] * scales[0, row] * load(gradient, row))
+        scales[1, row] = slope * scale
+        own_slope += slope * scales[0, row]
+    scales[1, own] = own_slope
 
 
 @uncounted
@@ -150,41 +149,31 @@ def take_steps(
     rates: Array,
     scale_rate: Real,
     penalty: Real,
-    kept: Array,
-    offsets: Array,
 ) -> float:
-    """A step for each row of `batches` (steps, B), which lists rows of `positions`. Returns the total loss.
-
-    A step's dropout mask is the slice of `kept` that starts at its entry of `offsets`.
-    """
+    """A step for each row of `batches` (steps, B), which indexes `positions`. Returns the total loss."""
     first, size, outputs = basis.first, batches.shape[1], T.shape[1]
     biases, columns = first[-1], len(first) - 1
     output, end = (biases + 1) * UNITS, (biases + 1 + outputs) * UNITS
-    table, used = np.zeros(output, np.float32), np.ones(biases, np.bool_)
-    H, D = np.empty(size * UNITS, np.float32), np.empty(size * UNITS, np.float32)
-    batch, Y = np.empty((columns, size), np.float32), np.empty((size, outputs), np.float32)
+    table, used = aligned_rows(biases + 1), np.ones(biases, np.bool_)
+    Z, Y = aligned_rows(size), np.empty((size, outputs), np.float32)
     loss = 0.0
     for step in range(len(batches)):
-        rows, rate, mask = batches[step], rates[step], kept[offsets[step] :]
-        for i in range(size):
-            for column in range(columns):
-                batch[column, i] = positions[np.uint64(rows[i]), column]
+        rows, rate = batches[step], rates[step]
+        cells = cells_of(positions, rows, first)
         used[first[basis.n_numbers] :] = False
         for column in range(basis.n_numbers, columns):
-            for i in range(size):
-                used[first[column] + np.int32(batch[column, i])] = True
+            for row in cells.rows[column]:
+                used[row] = True
 
         fill_table(table, state[0], scales, basis, used)
-        pre_activations(H, table, batch, first, basis.n_numbers)
-        for index in range(len(H)):
-            H[index] = H[index] if mask[index] & (H[index] > ZERO) else ZERO
+        pre_activations(Z, table, cells)
         Y[:] = ZERO
-        add_outputs(Y, H, state[0, output:end])
+        add_outputs(Y, Z, state[0, output:end])
         loss += output_errors(Y, state[0, end:], T, weights, rows, groups)
 
-        _output_gradient(state, biases, H, Y, D)
+        _output_gradient(state, biases, Z, Y)
         for column in range(columns):
-            _column_gradient(state, scales, D, batch[column], basis, column, used)
+            _column_gradient(state, scales, Z, cells, basis, column, used)
             _update_column(state, basis, column, used, size, rate, penalty)
         update(state, biases * UNITS, output, rate, ZERO)
         update(state, output, end, rate, penalty)
