@@ -1,60 +1,78 @@
-"""The tables and the plot of docs/tabular.md, from saved runs."""
+"""The ratios and the plot of docs/performance.md, from the study: `python -m benchmarks.tabular.report`."""
+
+from pathlib import Path
 
 import pandas as pd
 from matplotlib.figure import Figure
 from scipy.stats import gmean
 
-from benchmarks.tabular.peers import NAMES
-from benchmarks.tabular.tables import HELD_OUT, WITHOUT
+from benchmarks.tabular.tables import HELD_OUT, OFFSET, tables
 
-OFFSET = 0.01  # added to both losses of a ratio, so that a table which everyone solves decides nothing
-
-
-def ratios(runs, method, to):
-    """A row a table, with the ratios of mean loss and mean seconds over the folds that both ran."""
-    sides = [
-        runs[runs.method == name].set_index(["table", "fold"])[["loss", "seconds"]] for name in (method, to)
-    ]
-    ours, theirs = (side.groupby("table").mean() + [OFFSET, 0] for side in sides[0].align(sides[1], "inner"))  # noqa: RUF005
-    return ours / theirs
-
-
-def summary(runs, methods, to):
-    def row(each):
-        held = each.index.isin(HELD_OUT)
-        return {
-            "median": each.loss.median(),
-            "tuning": each.loss[~held].median(),
-            "held out": each.loss[held].median(),
-            "geometric mean": gmean(each.loss),
-            "worst": each.loss.max(),
-            "worst on": each.loss.idxmax(),
-            "time": gmean(each.seconds),
-        }
-
-    present = [method for method in methods if method in set(runs.method)]
-    return pd.DataFrame({method: row(ratios(runs, method, to)) for method in present}).T.infer_objects()
+STUDY = Path("reports/tabular/runs.csv")
+SAVED = Path(__file__).with_name("runs.csv")
+PLOT = Path(__file__).parents[2] / "docs/tabular.png"
+LABELS = {
+    "pair": "Tabular",
+    "catboost": "CatBoost",
+    "realmlp": "RealMLP",
+    "lightgbm": "LightGBM",
+    "boosting": "HistGradientBoosting",
+}
 
 
-def text(runs):
-    peers = [name for name in NAMES if name in set(runs.method)]
-    parts = {f"Ratios to {name}": summary(runs, ["Tabular", *peers], name) for name in peers}
-    parts["Tabular's loss ratio to each peer"] = pd.DataFrame(
-        {to: ratios(runs, "Tabular", to).loss for to in peers}
-    )
-    parts["Without each part, as ratios to the whole recipe"] = summary(runs, WITHOUT, "nothing")
-    return "\n\n".join(f"{title}\n{table.round(3).to_string()}" for title, table in parts.items())
+def study_runs():
+    """A row a run. The loss is log loss, or RMSE over the target's standard deviation."""
+    runs = pd.read_csv(STUDY).query("algorithm in @LABELS")
+    spreads = runs["experiment"].map({name: y.std() for name, _, y, classes in tables() if not classes})
+    runs["loss"] = runs["test_log_loss"].where(spreads.isna(), runs["test_score"] / spreads)
+    if len(failed := runs[runs["loss"].isna()]):
+        raise SystemExit(f"These runs have no loss:\n{failed[['experiment', 'algorithm', 'fold', 'status']]}")
+    return runs[["experiment", "algorithm", "fold", "loss", "cpu_seconds"]]
 
 
-def plot(runs, path):
+def means(runs, column):
+    """A row a table, and a column a method."""
+    return runs.pivot_table(column, "experiment", "algorithm")[list(LABELS)].rename(columns=LABELS)
+
+
+def summary(losses, seconds, peer):
+    ratios, held = losses.div(losses[peer], axis=0), losses.index.isin(HELD_OUT)
+    columns = {
+        "median": ratios.median(),
+        "tuning": ratios[~held].median(),
+        "held out": ratios[held].median(),
+        "worst": ratios.max(),
+        "seconds": seconds.apply(gmean),
+        "time": seconds.div(seconds[peer], axis=0).apply(gmean),
+    }
+    return pd.DataFrame(columns)
+
+
+def plot(losses, seconds):
     figure = Figure(figsize=(7, 4), layout="constrained")
     axes = figure.subplots()
-    for method, row in summary(runs, ["Tabular", *NAMES], "CatBoost").iterrows():
-        mark = axes.scatter(row.time, row["median"], s=110, edgecolors="black", label=method, zorder=3)
-        each = ratios(runs, method, "CatBoost")
-        axes.scatter(each.seconds, each.loss, s=12, alpha=0.5, color=mark.get_facecolor())
+    for (method, row), marker in zip(summary(losses, seconds, "CatBoost").iterrows(), "osD^v", strict=True):
+        mark = axes.scatter(row.time, row["median"], 110, marker=marker, ec="black", label=method, zorder=3)
+        ratios = (each[method] / each["CatBoost"] for each in (seconds, losses))
+        axes.scatter(*ratios, 12, color=mark.get_facecolor(), marker=marker, alpha=0.6)
     axes.axhline(1, color="grey", linewidth=0.8)
     axes.set(xscale="log", xlabel="Fit time over CatBoost's", ylabel="Loss ratio to CatBoost")
+    axes.xaxis.set_major_formatter("{x:g}×")
     axes.set_title("A dot for each table. Large marks: median loss, geometric mean of time", fontsize=10)
-    axes.legend()
-    figure.savefig(path, dpi=110)
+    figure.legend(loc="outside lower center", ncols=len(LABELS), fontsize=9, columnspacing=0.8, frameon=False)
+    figure.savefig(PLOT, dpi=110)
+
+
+def main():
+    runs = study_runs()
+    runs.to_csv(SAVED, index=False, float_format="%.5g")
+    losses, seconds = means(runs, "loss") + OFFSET, means(runs, "cpu_seconds")
+    for peer in ("CatBoost", "RealMLP"):
+        print(f"Ratios to {peer}", summary(losses, seconds, peer).round(3).to_string(), "", sep="\n")
+    ours = losses.drop(columns="Tabular").rdiv(losses["Tabular"], axis=0)
+    print("The pair's loss ratio to each peer", ours.sort_values("CatBoost").round(3).to_string(), sep="\n")
+    plot(losses, seconds)
+
+
+if __name__ == "__main__":
+    main()

@@ -81,7 +81,7 @@ def test_importances_equal_those_of_moving_each_feature(table):
         assert found == pytest.approx(np.sqrt(np.square(change).sum() / 50), abs=1e-4)
 
 
-@pytest.mark.parametrize("allowed", [(1e-12, 1e-12), (2e-3, 2e-3), (100, 2e-3), (100, 100)])
+@pytest.mark.parametrize("allowed", [(1e-12, 1e-12), (3e-4, 3e-4), (100, 3e-4), (100, 100)])
 def test_merging_keeps_the_mean_output_to_within_what_is_allowed(table, allowed):
     basis, positions, _ = table
     networks = [_network(*random_parameters(basis, 2, seed), basis, 2) for seed in range(4)]
@@ -89,7 +89,7 @@ def test_merging_keeps_the_mean_output_to_within_what_is_allowed(table, allowed)
     found = merged(networks, probes, np.array(allowed))
     change = found.outputs(probes) - np.mean([each.outputs(probes) for each in networks], axis=0)
     assert (np.square(change).mean(axis=0) <= allowed).all()
-    assert len(found.tables) in {1e-12: [4], 2e-3: [2, 3], 100: [1]}[min(allowed)]
+    assert len(found.tables) in {1e-12: [4], 3e-4: [2, 3], 100: [1]}[min(allowed)]
 
 
 def test_copies_of_a_network_merge_into_one(table):
@@ -130,4 +130,4 @@ def test_gradient_equals_finite_differences(table, groups):
             (loss(point + 1e-8 * step, rows) - loss(point - 1e-8 * step, rows)) / 2e-8
             for step, rows in zip([decay * direction, direction], batches, strict=True)
         ]
-        assert moment @ direction == pytest.approx(sum(slopes), rel=2e-3, abs=1e-3)
+        assert moment @ direction == pytest.approx(sum(slopes), rel=3e-4, abs=1e-3)

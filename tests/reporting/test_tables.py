@@ -17,7 +17,7 @@ from shallownets.experiments.kind import About, View
 from shallownets.experiments.supervised.tables import by_size, overall
 from shallownets.reporting.latex import latex_table
 from shallownets.reporting.markdown import markdown_text, write_csv
-from shallownets.reporting.words import number, with_spread
+from shallownets.words import number, with_spread
 
 VIEW = View(about={"data": About(label="Data", task="classification")})
 

@@ -13,11 +13,11 @@ from shallownets.errors import InputError
 from shallownets.jobs.code import locate, reference_to
 from shallownets.pisigma.penalties import PENALTIES
 from shallownets.reporting.looks import Look, Looks, default_look
-from shallownets.reporting.words import setting
 from shallownets.runs.run import Task
 from shallownets.slfn.methods import METHODS
 from shallownets.sources import parsed, source_path
 from shallownets.typed import Settings, Value
+from shallownets.words import setting
 
 # A job depends on the entry that it takes from these, and not on the others.
 REGISTRIES = (

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pydantic import BaseModel
 
-from shallownets.reporting.words import setting
+from shallownets.words import setting
 
 if TYPE_CHECKING:
     from shallownets.stats.verdicts import Judged

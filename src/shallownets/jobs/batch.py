@@ -99,7 +99,7 @@ def train_batch(batch: Batch, paths: Paths) -> Made:
     code, files = paths.task.code, []
     for item, seed, path in planned(batch, code, paths.inputs, paths.receipt.parent):
         files.append(path)
-        if _is_whole(path) and not os.environ.get(FORCED_VARIABLE):
+        if not os.environ.get(FORCED_VARIABLE) and _is_whole(path):
             log.info("%s exists", path)
             continue
         log.info("making %s", path)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from shallownets.reporting import words
+from shallownets import words
 from shallownets.reporting.markdown import markdown_text, text_table
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from shallownets.reporting.markdown import markdown_rows, markdown_text
-from shallownets.reporting.words import DASH
+from shallownets.words import DASH
 
 
 class Column(NamedTuple):

@@ -8,9 +8,9 @@ from typing import Any
 
 from shallownets.jobs.job import Job
 from shallownets.jobs.receipt import Receipt, Recipe
-from shallownets.reporting.words import setting, some
 from shallownets.sources import PACKAGE, SOURCE_ROOT
 from shallownets.study.study import Study
+from shallownets.words import setting, some
 
 
 def _leaves(value: Any, key: str, found: dict[str, dict[str, None]]) -> dict[str, dict[str, None]]:

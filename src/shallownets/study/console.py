@@ -7,10 +7,10 @@ from pathlib import Path
 from statistics import fmean
 
 from shallownets.datasets import prepared
-from shallownets.reporting.words import counted, some
 from shallownets.study.changes import changes
 from shallownets.study.study import Study
 from shallownets.study.sweep import OUTDATED, Sweep
+from shallownets.words import counted, some
 
 
 def before(study: Study, sweep: Sweep, root: Path, is_dry_run: bool) -> Iterator[str]:

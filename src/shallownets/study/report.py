@@ -14,9 +14,9 @@ from shallownets.files import write_text
 from shallownets.jobs.job import Paths
 from shallownets.reporting.markdown import markdown_text
 from shallownets.reporting.prose import environment
-from shallownets.reporting.words import listed, variation_words
 from shallownets.runs.run import BASELINE
 from shallownets.study.orders import Report
+from shallownets.words import listed, variation_words
 
 _CONTENTS = "<!-- contents -->"
 

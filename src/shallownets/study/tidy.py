@@ -6,9 +6,9 @@ from pathlib import Path
 
 from shallownets.errors import InputError
 from shallownets.jobs.batch import Batch, planned
-from shallownets.reporting.words import counted
 from shallownets.study.study import Study
 from shallownets.study.sweep import OUTDATED
+from shallownets.words import counted
 
 _FINGERPRINT = "[0-9a-f]" * 16  # Only format 2 has one in its file names.
 

@@ -14,8 +14,9 @@ from shallownets.datasets.csv.marks import decimal_marks
 from shallownets.datasets.csv.options import DateOrder
 from shallownets.datasets.csv.problems import Problems
 from shallownets.datasets.csv.sheet import Sheet
-from shallownets.datasets.csv.summary import DROPPED, Rule, some
+from shallownets.datasets.csv.summary import DROPPED, Rule
 from shallownets.datasets.csv.typed import Typed, report_unread, typed_categories, typed_values
+from shallownets.words import some
 
 # Among many levels, such as towns, a few respellings do little harm and are bound to occur.
 _SPELLINGS_CHECKED = 50

@@ -4,8 +4,9 @@ from pathlib import Path
 
 from shallownets.datasets.csv.options import CsvOptions
 from shallownets.datasets.csv.problems import TableError
-from shallownets.datasets.csv.summary import TableSummary, counted, some
+from shallownets.datasets.csv.summary import TableSummary
 from shallownets.datasets.csv.table import read_table
+from shallownets.words import counted, some
 
 
 def _printable(text: str) -> str:

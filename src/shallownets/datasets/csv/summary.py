@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from shallownets.datasets.csv.options import CsvOptions, DateOrder, Mark, Task
+from shallownets.words import counted, some
 
 Kind = Literal["number", "date", "category"]
 Notation = Literal["plain", "feet and inches", "h:mm or m:ss", "h:mm:ss"]
@@ -23,16 +24,6 @@ _NOTATIONS: dict[Notation, str] = {
     "h:mm or m:ss": "h:mm in minutes, or m:ss in seconds",
     "h:mm:ss": "h:mm:ss, in seconds",
 }
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def some(items: list[str], count: int | None = None, most: int = 5) -> str:
-    """The first few of `count` items."""
-    more = (len(items) if count is None else count) - len(items[:most])
-    return ", ".join(items[:most]) + (f" and {more:,} more" if more else "")
 
 
 def row_list(numbers: list[int], count: int | None = None) -> str:

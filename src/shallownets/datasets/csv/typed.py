@@ -10,7 +10,8 @@ from shallownets.datasets.csv.categories import aliases, read_categories
 from shallownets.datasets.csv.column import Column, Reading
 from shallownets.datasets.csv.kinds import wrong_mark
 from shallownets.datasets.csv.problems import Problems, shortened
-from shallownets.datasets.csv.summary import ColumnSummary, Rule, some
+from shallownets.datasets.csv.summary import ColumnSummary, Rule
+from shallownets.words import some
 
 Values: TypeAlias = np.ndarray | pd.Categorical
 _MOST_WORDS = 10

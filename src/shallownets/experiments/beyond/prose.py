@@ -10,8 +10,8 @@ from shallownets.experiments.kind import View
 from shallownets.experiments.supervised.facts import mean_scores, score_words
 from shallownets.jobs.inputs import Inputs
 from shallownets.reporting.prose import Prose
-from shallownets.reporting.words import number
 from shallownets.runs.run import Run, by_method, grouped
+from shallownets.words import number
 
 
 class Improvement(NamedTuple):

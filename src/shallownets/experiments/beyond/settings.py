@@ -11,8 +11,8 @@ from shallownets.jobs.costs import Cost, short_batches
 from shallownets.jobs.job import Job
 from shallownets.reporting.exhibit import Exhibit, Part
 from shallownets.reporting.looks import Looks
-from shallownets.reporting.words import counted
 from shallownets.typed import check_names
+from shallownets.words import counted
 
 _HERE = "shallownets.experiments.beyond"
 _LABELS = {"g": "G(x)", "planted": "3 planted factors", "parity": "4-bit parity", "gabor": "Gabor function"}

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from shallownets.experiments.comparison.keys import Comparison
 from shallownets.experiments.kind import About
-from shallownets.reporting.words import counted
+from shallownets.words import counted
 
 SUMMARY = (
     "Each method's mean test score on each data set, by that data set's first metric, with the best in bold. "

@@ -10,11 +10,11 @@ from shallownets.experiments.comparison.questions import Questions, matches
 from shallownets.experiments.kind import Hypothesis
 from shallownets.experiments.supervised.tables import metric_words
 from shallownets.jobs.inputs import Inputs
-from shallownets.reporting.words import counted, listed, number, span
 from shallownets.runs.run import Run, grouped
 from shallownets.stats.comparisons import Comparison
 from shallownets.stats.judge import Judge
 from shallownets.stats.verdicts import Claim, Evidence, Examined, NotTested
+from shallownets.words import counted, listed, number, span
 
 FEWEST_FOR_WILCOXON = 6  # With fewer data sets, its interval has no ends.
 

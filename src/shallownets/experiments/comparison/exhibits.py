@@ -13,9 +13,9 @@ from shallownets.experiments.supervised.tables import metric_words, score_text, 
 from shallownets.jobs.inputs import Inputs
 from shallownets.reporting import style
 from shallownets.reporting.table import Column, Table, best_of
-from shallownets.reporting.words import DASH, counted, with_spread
 from shallownets.runs.metrics import score_of
 from shallownets.runs.run import Run, grouped
+from shallownets.words import DASH, counted, with_spread
 
 
 def scores(view: View, inputs: Inputs) -> Figure:

@@ -11,8 +11,8 @@ from shallownets.experiments.supervised.facts import score_words, tables_read
 from shallownets.experiments.supervised.tables import metric_words, tabled
 from shallownets.jobs.inputs import Inputs
 from shallownets.reporting.prose import Prose
-from shallownets.reporting.words import setting
 from shallownets.runs.run import Run, grouped
+from shallownets.words import setting
 
 _LEADERS = 3
 

@@ -2,7 +2,7 @@
 
 from shallownets.experiments.paper_a.specs import PAPERS_PENALTIES, Protocol
 from shallownets.reporting.looks import default_label
-from shallownets.reporting.words import counted
+from shallownets.words import counted
 
 
 def captions(seeds: int, protocol: Protocol) -> dict[str, str]:

@@ -10,12 +10,12 @@ from shallownets.experiments.paper_a.specs import PAPERS_PENALTIES, Descent, PiS
 from shallownets.experiments.variations import Variation
 from shallownets.jobs.inputs import Inputs
 from shallownets.reporting.looks import default_label as label
-from shallownets.reporting.words import number, percent
 from shallownets.runs.run import by_method, grouped
 from shallownets.stats.comparisons import Comparison
 from shallownets.stats.judge import ROUNDING, TEST_RMSE, TRAIN_RMSE, Judge, Measure
 from shallownets.stats.rules import Rules
 from shallownets.stats.verdicts import Claim, Evidence, Examined, NotTested, judge_family
+from shallownets.words import number, percent
 
 *RIVALS, OURS = PAPERS_PENALTIES
 EPOCHS = Measure("epochs to settle", lambda run: run.epochs_to_settle, lambda run: 1)

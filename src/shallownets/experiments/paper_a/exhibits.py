@@ -11,9 +11,9 @@ from shallownets.jobs.inputs import Inputs
 from shallownets.reporting import style
 from shallownets.reporting.summaries import as_frame, summarise
 from shallownets.reporting.table import Column, Table, best_of, run_counts
-from shallownets.reporting.words import number, with_spread
 from shallownets.runs.packed import Packed
 from shallownets.runs.run import by_method
+from shallownets.words import number, with_spread
 
 _MOST_POINTS = 600  # More would not show, and would bloat the PDF.
 _MEASURES = {"loss": "loss", "data_loss": "data_loss", "test_rmse": "test_score"}

@@ -13,8 +13,8 @@ from shallownets.experiments.paper_a.specs import PAPERS_PENALTIES, PiSigmaRun
 from shallownets.experiments.variations import Variation
 from shallownets.jobs.inputs import Inputs
 from shallownets.reporting import style
-from shallownets.reporting.words import variation_words
 from shallownets.runs.run import BASELINE, by_method, grouped
+from shallownets.words import variation_words
 
 # Fill, ink and letter. The fills differ in lightness, so that they survive greyscale.
 _VERDICTS = {

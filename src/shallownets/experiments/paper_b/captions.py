@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from shallownets.experiments.kind import About
 from shallownets.experiments.supervised.settings import Supervised
-from shallownets.reporting.words import counted, listed
+from shallownets.words import counted, listed
 
 
 def of_table(seeds: int, experiments: Sequence[tuple[About, Supervised]]) -> str:

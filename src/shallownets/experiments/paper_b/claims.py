@@ -12,12 +12,12 @@ from shallownets.experiments.paper_b.published import ALGORITHMS, CROSSINGS, IMA
 from shallownets.experiments.variations import Variation
 from shallownets.jobs.inputs import Inputs
 from shallownets.reporting.looks import default_label as label
-from shallownets.reporting.words import listed, number, span
 from shallownets.runs.run import Run, by_method, grouped, under
 from shallownets.stats import judge as measures
 from shallownets.stats.comparisons import Comparison
 from shallownets.stats.judge import TEST_ACCURACY, TEST_TIME, TRAIN_ACCURACY, TRAIN_TIME, Measure
 from shallownets.stats.verdicts import Claim, Evidence, Examined, NotTested, judge_family
+from shallownets.words import listed, number, span
 
 _RIVALS = ("elm", "usa")
 

@@ -10,8 +10,8 @@ from shallownets.datasets import prepared
 from shallownets.datasets.csv.summary import TableSummary
 from shallownets.experiments.kind import About, View
 from shallownets.experiments.supervised.tables import as_loss
-from shallownets.reporting.words import number
 from shallownets.runs.run import Run, by_method
+from shallownets.words import number
 
 
 def score_words(value: float, metric: str | None) -> str:

@@ -11,8 +11,8 @@ from shallownets.experiments.kind import View
 from shallownets.experiments.supervised.tables import tabled
 from shallownets.jobs.inputs import Inputs
 from shallownets.reporting import style
-from shallownets.reporting.words import variation_words
 from shallownets.runs.run import BASELINE, Run, by_method, grouped, under
+from shallownets.words import variation_words
 
 
 def score_axis(runs: Sequence[Run]) -> tuple[str, float]:

@@ -8,9 +8,9 @@ from shallownets.experiments.kind import View
 from shallownets.jobs.inputs import Inputs
 from shallownets.reporting.summaries import as_frame, summarise
 from shallownets.reporting.table import Column, Table, best_of, run_counts
-from shallownets.reporting.words import DASH, with_spread
 from shallownets.runs.metrics import DEFAULT, metric_named
 from shallownets.runs.run import Run
+from shallownets.words import DASH, with_spread
 
 _METRIC_WORDS = {"accuracy": "accuracy (%)", "rmse": "RMSE", "r2": "R²", "roc_auc": "ROC AUC", "f1": "F1"}
 

@@ -13,9 +13,10 @@ def listed(items: Iterable[object]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def some(items: Sequence[object], most: int = 5) -> str:
-    """The first few, and how many more."""
-    return listed([*items[:most], *[f"{len(items) - most} more"] * (len(items) > most)])
+def some(items: Sequence[object], count: int | None = None, most: int = 5) -> str:
+    """The first few of `count` items, and how many more."""
+    more = (len(items) if count is None else count) - len(items[:most])
+    return ", ".join(map(str, items[:most])) + (f" and {more:,} more" if more else "")
 
 
 def counted(count: int, noun: str) -> str:

@@ -1,0 +1,58 @@
+"""The rise in loss without each part of the recipe, on the tuning tables."""
+
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+from scipy.stats import gmean
+from sklearn.model_selection import KFold, StratifiedKFold, cross_val_score
+
+from benchmarks.tabular.tables import HELD_OUT, OFFSET, tables
+from shallownets import TabularClassifier, TabularRegressor
+from shallownets.fitting.tabular.recipe import Recipe
+
+FOLDS = 3  # of four
+SEEDS = 2
+WITHOUT = {
+    "Bins": {"bin_amplitude": 0},
+    "48 bins, not 8": {"n_bins": 8},
+    "Smaller bin features on small tables": {"bin_prior": 0},
+    "The standardised value beside the bins": {"line_amplitude": 0},
+    "Clipping it, in every other network": {"clips": (np.inf,)},
+    "Smaller features for rare levels": {"level_prior": 0},
+    "A learned scale for each feature and each column": {"scale_rate": 0},
+    "A penalty on squared weights and scales": {"penalty": 0, "class_penalty": 0},
+    "A moving average of the weights": {"averaging": 0},
+    "Six networks, not one": {"n_networks": 1},
+    "A temperature for the logits": {"temperature_prior": 1e12},
+    "Merging, which costs accuracy and saves time": {"merge_tolerance": 1e-12},
+}
+
+
+def mean_loss(recipe, frame, y, classes):
+    kind = type("Varied", (TabularClassifier if classes else TabularRegressor,), {"_recipe": recipe})
+    splitter = (StratifiedKFold if classes else KFold)(4, shuffle=True, random_state=0)
+    folds = list(islice(splitter.split(frame, y), FOLDS))
+    scoring = "neg_log_loss" if classes else "neg_root_mean_squared_error"
+    models = [kind(recipe.n_networks, n_bins=recipe.n_bins, random_state=seed) for seed in range(SEEDS)]
+    score = partial(cross_val_score, X=frame, y=y, cv=folds, scoring=scoring, error_score="raise")
+    return -np.mean([score(model) for model in models]) / (1 if classes else y.std())
+
+
+def main():
+    tuning = {name: table for name, *table in tables() if name not in HELD_OUT}
+
+    def losses(recipe):
+        return pd.Series({name: mean_loss(recipe, *table) + OFFSET for name, table in tuning.items()})
+
+    whole = losses(Recipe())
+    for part, change in WITHOUT.items():
+        ratios = losses(replace(Recipe(), **change)) / whole
+        cells = [f"{ratio - 1:.1%}" for ratio in (ratios.median(), gmean(ratios))]
+        print("|", part, *cells, f"{ratios.max() - 1:.0%}, {ratios.idxmax()}", "", sep=" | ", flush=True)
+
+
+if __name__ == "__main__":
+    main()
