@@ -25,6 +25,7 @@ WITHOUT = {
     "A learned scale for each feature and each column": {"scale_rate": 0},
     "A penalty on squared weights and scales": {"penalty": 0, "class_penalty": 0},
     "A moving average of the weights": {"averaging": 0},
+    "A later checkpoint, if it is nearly the best": {"slack": 0},
     "Six networks, not one": {"n_networks": 1},
     "A temperature for the logits": {"temperature_prior": 1e12},
     "Merging, which costs accuracy and saves time": {"merge_tolerance": 1e-12},
@@ -51,7 +52,7 @@ def main():
     for part, change in WITHOUT.items():
         ratios = losses(replace(Recipe(), **change)) / whole
         cells = [f"{ratio - 1:.1%}" for ratio in (ratios.median(), gmean(ratios))]
-        print("|", part, *cells, f"{ratios.max() - 1:.0%}, {ratios.idxmax()}", "", sep=" | ", flush=True)
+        print(part, *cells, f"{ratios.max() - 1:.0%}, {ratios.idxmax()}", sep=" | ", flush=True)
 
 
 if __name__ == "__main__":

@@ -42,6 +42,7 @@ def fit_ensemble(
     problem = replace(problem, T=problem.T.astype(np.float32))
     bases = list(ordered_map(partial(Basis.fit, bins, problem.X, problem.weights, recipe), recipe.clips))
     folds = problem.folds(max(recipe.n_networks, 5), recipe.n_networks, rng)
+    folds = [fold.astype(np.min_scalar_type(fold.max())) for fold in folds]  # They are held throughout.
     streams = rng.spawn(len(folds))
     trained = ordered_map(
         lambda i: train_member(problem, bases[i % len(bases)], folds[i], recipe, streams[i]),

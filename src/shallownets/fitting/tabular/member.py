@@ -1,4 +1,4 @@
-"""Train one network of the ensemble, and keep the checkpoint that does best on the rows that it holds out."""
+"""Train one network of the ensemble, and keep a checkpoint that does well on the rows that it holds out."""
 
 from dataclasses import replace
 from math import ceil
@@ -53,10 +53,10 @@ def train_member(
         average = _blend(_network(state, scales, basis, len(constant)), average, kept)
         outputs = average.outputs(held_out.X)
         losses.append(mean_loss(outputs, held_out))
-        age = len(losses) - 1 - np.argmin(losses)
-        if age == 0:
+        margin = recipe.slack * max(1 - min(losses) / constant_loss, 0)
+        if losses[-1] <= min(losses) * (1 + margin):
             best = Member(average, replace(held_out, X=outputs), losses)
-        elif age >= recipe.patience:
+        if len(losses) - 1 - np.argmin(losses) >= recipe.patience:
             break
         # Under a Gaussian prior, the penalty is in proportion to the noise's variance. Classes gain likewise.
         unexplained = min(losses[-1] / constant_loss, 1)
@@ -105,6 +105,7 @@ def _blend(latest: LookupNetwork, average: LookupNetwork | None, kept: float) ->
     """The next moving average of the weights, which overwrites `latest`."""
     if average is not None:
         for new, old in zip(latest[1:], average[1:], strict=True):
+            new -= old
             new *= 1 - kept
-            new += kept * old
+            new += old
     return latest

@@ -28,11 +28,14 @@ class Recipe:
 
     # On all squared weights and scales, against the summed loss. It is multiplied by the held-out loss, as a
     # share of a constant model's.
-    penalty: float = 1.5
-    class_penalty: float = 3.5
+    penalty: float = 1.25
+    class_penalty: float = 4.0
 
     checkpoints: int = 20  # times that a network is scored on its held-out rows
     patience: int = 4  # checkpoints without a gain, after which it stops
+    # A later checkpoint is kept if its loss is within this share of the lowest, times the share explained.
+    # The mean of several networks gains from a little more training than suits one alone.
+    slack: float = 0.05
     averaging: float = 0.6  # the share of the moving average that a checkpoint keeps
     most_held_out: int = 10_000  # rows that are scored; more would cost as much as training
     merge_tolerance: float = 0.002  # the variance that merging may add to an output, over that of its noise
