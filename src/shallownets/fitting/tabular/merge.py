@@ -32,7 +32,7 @@ def merged(networks: list[LookupNetwork], probes: np.ndarray, allowed: np.ndarra
     means = np.full(len(H), 1 / len(H), np.float32) @ H
     H -= means
     covariance = (H.T @ H).astype(float) / len(H)
-    covariance[np.diag_indices_from(covariance)] *= 1 + RIDGE
+    np.fill_diagonal(covariance, covariance.diagonal() * (1 + RIDGE) + 1e-12)
     outputs = np.vstack([each.output_weights.reshape(-1, UNITS).T for each in networks], dtype=float)
     outputs /= len(networks)
     units, weights = _chosen_units(covariance, outputs / np.sqrt(allowed))
@@ -62,7 +62,7 @@ def _chosen_units(covariance: np.ndarray, outputs: np.ndarray) -> tuple[np.ndarr
     count = len(covariance)
     factor, projections = np.zeros((count, count)), np.zeros(outputs.shape)
     # What the chosen units leave: of each unit's variance, and of its covariance with the outputs.
-    variances, shared = covariance.diagonal() + 1e-30, covariance @ outputs
+    variances, shared = covariance.diagonal().copy(), covariance @ outputs
     errors, units = (shared * outputs).sum(axis=0), np.empty(count, np.intp)
     for step in range(count):
         gains = np.square(shared).sum(axis=1) / variances

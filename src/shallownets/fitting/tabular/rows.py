@@ -25,7 +25,6 @@ class _RowType(types.Type):
 _ROW = _RowType("Row")
 
 
-@extending.register_model(_RowType)
 class _RowModel(extending.models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Any) -> None:
         super().__init__(manager, kind, _VECTOR)
@@ -106,6 +105,7 @@ def _define(instruction: str, *operators: Any) -> None:
         extending.overload(each, strict=False)(choose)
 
 
+extending.register_model(_RowType)(_RowModel)
 _define("fadd", operator.add, operator.iadd)
 _define("fsub", operator.sub, operator.isub)
 _define("fmul", operator.mul)

@@ -89,7 +89,7 @@ def _number_gradient(gradient: Array, basis: Basis, column: int) -> None:
     value = zeros()
     for row in range(start + 1, gap - 1):
         value += basis.line[row] * load(gradient, row)
-    # No training row lies on a far knot, so their rows are free to spare the registers.
+    # No training row lies on a far knot, so those two rows can hold sums for which there are no registers.
     store(gradient, start, value)
     store(gradient, gap - 1, load(gradient, basis.first[-1]) - load(gradient, gap))  # the sum over all knots
     above = zeros()
