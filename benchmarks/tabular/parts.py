@@ -21,14 +21,13 @@ WITHOUT = {
     "Smaller bin features on small tables": {"bin_prior": 0},
     "The standardised value beside the bins": {"line_amplitude": 0},
     "Clipping it, in every other network": {"clips": (np.inf,)},
-    "Smaller features for rare levels": {"level_prior": 0},
     "A learned scale for each feature and each column": {"scale_rate": 0},
     "A penalty on squared weights and scales": {"penalty": 0, "class_penalty": 0},
     "A moving average of the weights": {"averaging": 0},
     "A later checkpoint, if it is nearly the best": {"slack": 0},
     "Six networks, not one": {"n_networks": 1},
     "A temperature for the logits": {"temperature_prior": 1e12},
-    "Merging, which costs accuracy and saves time": {"merge_tolerance": 1e-12},
+    "Merging, which is for speed": {"merge_tolerance": 1e-12},
 }
 
 
@@ -42,17 +41,35 @@ def mean_loss(recipe, frame, y, classes):
     return -np.mean([score(model) for model in models]) / (1 if classes else y.std())
 
 
+def losses(chosen, **change):
+    recipe = replace(Recipe(), **change)
+    return pd.Series({name: mean_loss(recipe, *table) + OFFSET for name, table in chosen.items()})
+
+
+def show(part, ratios):
+    cells = [f"{ratio - 1:.1%}" for ratio in (ratios.median(), gmean(ratios))]
+    print(part, *cells, f"{ratios.max() - 1:.0%}, {ratios.idxmax()}", sep=" | ", flush=True)
+
+
 def main():
     tuning = {name: table for name, *table in tables() if name not in HELD_OUT}
-
-    def losses(recipe):
-        return pd.Series({name: mean_loss(recipe, *table) + OFFSET for name, table in tuning.items()})
-
-    whole = losses(Recipe())
+    whole = losses(tuning)
     for part, change in WITHOUT.items():
-        ratios = losses(replace(Recipe(), **change)) / whole
-        cells = [f"{ratio - 1:.1%}" for ratio in (ratios.median(), gmean(ratios))]
-        print(part, *cells, f"{ratios.max() - 1:.0%}, {ratios.idxmax()}", sep=" | ", flush=True)
+        show(part, losses(tuning, **change) / whole)
+
+    # These two parts are for columns that the tables lack.
+    named = {
+        name: (frame.assign(id=frame.index.astype(str)), *rest) for name, (frame, *rest) in tuning.items()
+    }
+    show("Smaller features for rare levels", losses(named, level_prior=0) / losses(named))
+    frame, *rest = tuning["bikes"]
+    hours = 24 * (frame["day"] - 1) + frame["hr"]
+    frame = frame.drop(columns=["season", "mnth", "day", "hr", "weekday", "workingday"])
+    plain, dated = (
+        losses({"bikes": (frame.assign(time=time), *rest)})
+        for time in (hours, pd.to_datetime(hours, unit="h", origin="2011-01-01"))
+    )
+    show("A date's cycles", plain / dated)
 
 
 if __name__ == "__main__":

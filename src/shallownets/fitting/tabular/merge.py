@@ -58,7 +58,7 @@ def _hidden_units(networks: list[LookupNetwork], positions: np.ndarray) -> np.nd
 
 
 def _chosen_units(covariance: np.ndarray, outputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The fewest whole blocks of units, and their weights, that leave each output a variance of 1 at most."""
+    """Units and their weights. Whole blocks are added until no output is left a variance above 1."""
     count = len(covariance)
     factor, projections = np.zeros((count, count)), np.zeros(outputs.shape)
     # What the chosen units leave: of each unit's variance, and of its covariance with the outputs.

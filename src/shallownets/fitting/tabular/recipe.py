@@ -24,7 +24,7 @@ class Recipe:
     # The networks take turns at these: standard deviations at which the standardised value levels off.
     # Clipping guards against outliers, but cannot follow a trend into a long tail.
     clips: tuple[float, ...] = (inf, 4.0)
-    level_prior: float = 30.0  # rows at which a level's amplitude reaches a half
+    level_prior: float = 10.0  # rows at which a level's amplitude reaches a half
 
     # On all squared weights and scales, against the summed loss. It is multiplied by the held-out loss, as a
     # share of a constant model's.
