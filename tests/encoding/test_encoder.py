@@ -81,6 +81,8 @@ DAYS = pd.Series(pd.to_datetime(["2020-01-01", None, "2020-01-02", "2020-01-05"]
         DAYS.dt.to_period("D"),
         DAYS - DAYS[0],
         [date(2020, 1, 1), None, date(2020, 1, 2), date(2020, 1, 5)],
+        ["2020-01-01", None, "2020-01-02", "2020-01-05"],
+        pd.Series(["2020-01-01T09:00+09:00", "", "2020-01-02 00:00:00", "2020-01-05"], dtype=object),
     ],
 )
 def test_every_kind_of_quantity(column):
@@ -89,6 +91,21 @@ def test_every_kind_of_quantity(column):
     np.testing.assert_allclose(encoder.transform(frame)[:, 0], [-1, -0.5, -0.5, 1])
     np.testing.assert_allclose(encoder.transform(pd.DataFrame({"x": [None]})), [[-0.5]])
     assert np.isnan(encoder.compact(frame).numbers[:, 0]).tolist() == [False, True, False, False]
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        ["1234", "2020"],
+        ["2010-11", "2011-12"],
+        ["01/02/2020", "01/03/2020"],
+        ["2020-01-01", "soon"],
+        ["1234-56-78", "1234-56-79"],
+        pd.Categorical(["2020-01-01", "2020-01-02"]),
+    ],
+)
+def test_text_that_is_not_plainly_dates_is_a_category(column):
+    assert Encoder.fit(pd.DataFrame({"x": column}), min_count=1).outputs == [f"x={each}" for each in column]
 
 
 @pytest.mark.parametrize("dtype", [bool, "boolean", object])

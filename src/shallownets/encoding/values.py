@@ -15,9 +15,24 @@ _INFERRED: dict[str, Kind] = {
 
 
 def kind_of(column: pd.Series) -> Kind:
+    return "date" if _is_iso_text(column) else _stored_kind(column)
+
+
+def _stored_kind(column: pd.Series) -> Kind:
     if column.dtype.kind == "c":
         raise ValueError(f"Complex data not supported: column {column.name!r}.")
     return _INFERRED.get(pd.api.types.infer_dtype(column, skipna=True), "category")
+
+
+def _is_iso_text(column: pd.Series) -> bool:
+    """Whether it is dates as `pandas.read_csv` leaves them."""
+    if pd.api.types.infer_dtype(column, skipna=True) != "string":
+        return False
+    try:
+        _instants(column)
+    except ValueError:
+        return False
+    return bool(column.str.match(r"\d{4}-\d\d-\d\d").any())  # A code such as 1234 also parses, as a year.
 
 
 def as_numbers(column: pd.Series, kind: Kind) -> np.ndarray:
@@ -28,7 +43,7 @@ def as_numbers(column: pd.Series, kind: Kind) -> np.ndarray:
     if column.isna().all():  # pandas gives such a column any dtype
         return np.full(len(column), np.nan)
     try:
-        if kind_of(column) not in (kind, "category"):
+        if _stored_kind(column) not in (kind, "category"):
             raise TypeError(f"its dtype is {column.dtype}")
         if kind == "number":
             return column.to_numpy(dtype=object, na_value=np.nan).astype(np.float64)

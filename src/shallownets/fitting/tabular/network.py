@@ -1,10 +1,11 @@
 """A hidden layer of ReLU units, stored as lookup tables."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from shallownets.fitting.tabular import lookup
+from shallownets.fitting.tabular.rows import UNITS
 
 
 class LookupNetwork(NamedTuple):
@@ -14,6 +15,9 @@ class LookupNetwork(NamedTuple):
     tables: np.ndarray  # (blocks, (table rows + 1) · UNITS) in float32
     output_weights: np.ndarray  # (blocks, k · UNITS) in float32
     output_biases: np.ndarray  # (k,)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _realigned, tuple(self)
 
     def outputs(self, positions: np.ndarray) -> np.ndarray:
         """(N, k) in float64."""
@@ -28,3 +32,10 @@ class LookupNetwork(NamedTuple):
         rows, bounds = np.arange(len(positions)), np.cumsum([0, *widths])
         cells, others = (lookup.cells_of(positions, each, self.first) for each in (rows, np.roll(rows, 1)))
         return np.sqrt(lookup.swap_effects(self.tables, self.output_weights, cells, others, bounds))
+
+
+def _realigned(first: np.ndarray, tables: np.ndarray, *output: np.ndarray) -> LookupNetwork:
+    """Unpickled arrays start anywhere in a cache line, which slows prediction. Pickles name this function."""
+    aligned = lookup.aligned_rows(tables.size // UNITS).reshape(tables.shape)
+    aligned[:] = tables
+    return LookupNetwork(first, aligned, *output)
