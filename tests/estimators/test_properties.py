@@ -1,7 +1,7 @@
 """No estimator may fall far behind a scaled linear model, whatever awkward traits a table combines.
 
 PROPERTY_CASES=2000 runs more cases. A few of those exceed the limit: small tables, on which the held-out
-rows favour the wrong model by chance.
+rows favour the wrong model by chance, or a test row lies far beyond the training range.
 """
 
 import os
