@@ -1,1 +1,1 @@
-"""Time shallownets beside its peers. See docs/performance.md, or `python -m benchmarks --help`."""
+"""Time shallownets beside its peers. See docs/benchmarks.md, or `python -m benchmarks --help`."""

@@ -39,7 +39,9 @@ class _Peer(BaseEstimator):
         if self.name == "RealMLP":
             import pytabkit
 
-            return getattr(pytabkit, f"RealMLP_TD_{kind}")(device="cpu", n_threads=1, **seed)
+            # Its defaults aim at accuracy. These are what its authors advise for log loss.
+            aim = {"val_metric_name": "cross_entropy", "use_ls": False} if is_classifier(self) else {}
+            return getattr(pytabkit, f"RealMLP_TD_{kind}")(device="cpu", n_threads=1, **aim, **seed)
         return getattr(ensemble, f"HistGradientBoosting{kind}")(**seed)
 
     def _prepared(self, X):
@@ -50,9 +52,8 @@ class _Peer(BaseEstimator):
             if self.name == "CatBoost":  # and it takes none in a category.
                 values = values.astype(object).fillna("nan").astype(str)
             X = X.assign(**{column: values.astype("category")})
-        return X.set_axis(
-            [f"c{index}" for index in range(X.shape[1])], axis=1
-        )  # LightGBM refuses some names.
+        # LightGBM refuses some names.
+        return X.set_axis([f"c{index}" for index in range(X.shape[1])], axis=1)
 
 
 class PeerRegressor(RegressorMixin, _Peer):

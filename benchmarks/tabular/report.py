@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullLocator
 from scipy.stats import gmean
 
 from benchmarks.tabular.tables import HELD_OUT, OFFSET, tables
@@ -56,8 +57,10 @@ def plot(losses, seconds):
         ratios = (each[method] / each["CatBoost"] for each in (seconds, losses))
         axes.scatter(*ratios, 12, color=mark.get_facecolor(), marker=marker, alpha=0.6)
     axes.axhline(1, color="grey", linewidth=0.8)
-    axes.set(xscale="log", xlabel="Fit time over CatBoost's", ylabel="Loss ratio to CatBoost")
+    axes.set(xscale="log", yscale="log", xlabel="Fit time over CatBoost's", ylabel="Loss ratio to CatBoost")
     axes.xaxis.set_major_formatter("{x:g}×")
+    axes.yaxis.set(major_locator=LogLocator(subs=(1, 1.5, 2, 3, 5, 7)), minor_locator=NullLocator())
+    axes.yaxis.set_major_formatter("{x:g}")
     axes.set_title("A dot for each table. Large marks: median loss, geometric mean of time", fontsize=10)
     figure.legend(loc="outside lower center", ncols=len(LABELS), fontsize=9, columnspacing=0.8, frameon=False)
     figure.savefig(PLOT, dpi=110)

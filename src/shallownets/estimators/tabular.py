@@ -97,10 +97,8 @@ class _Tabular(ShallowEstimator):
 
     def _importances(self, positions: np.ndarray) -> np.ndarray:
         """In the user's order of columns, where the positions have the numbers first."""
-        widths = [1 + len(periods(spec)) for spec in self.encoder_.numbers] + [1] * len(
-            self.encoder_.categories
-        )
-        found = self._network.importances(positions, widths)
+        widths = [1 + len(periods(spec)) for spec in self.encoder_.numbers]
+        found = self._network.importances(positions, widths + [1] * len(self.encoder_.categories))
         order = np.argsort([spec.kind == "category" for spec in self.encoder_.columns], kind="stable")
         return found[np.argsort(order)] / (found.sum() or 1)
 
