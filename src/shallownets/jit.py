@@ -10,7 +10,9 @@ from shallownets.sources import source_digest
 
 def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     """`numba.njit`, cached on disk if possible, and free of the GIL. Division by zero gives inf."""
-    options = {"cache": True, "nogil": True, "error_model": "numpy", **options}
+    # Unless it is inlined, a callee has two versions that may round differently: its own, which the process
+    # that compiles it uses, and one in its caller's cache file. A seed would then give two models.
+    options = {"cache": True, "nogil": True, "forceinline": True, "error_model": "numpy", **options}
 
     def decorate(function: Callable[..., Any]) -> Any:
         # Numba checks only the function's own file, so it would serve old machine code after an edit

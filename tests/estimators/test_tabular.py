@@ -1,4 +1,7 @@
+import os
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -213,3 +216,17 @@ def test_a_simple_rule_keeps_few_units():
     model = TabularRegressor(random_state=0).fit(X[:1000], X[:1000, 0] + rng.normal(size=1000))
     assert model.n_hidden_ == 64
     assert model.score(X[1000:], X[1000:, 0]) > 0.9
+
+
+def test_the_process_that_compiles_fits_the_same_model_as_later_ones(tmp_path):
+    script = """
+from sklearn.datasets import make_friedman1
+from shallownets import TabularRegressor
+
+X, y = make_friedman1(1000, 32, noise=1, random_state=0)
+print(TabularRegressor(2, random_state=0).fit(X, y).predict(X[:20]).tolist())
+"""
+    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    first, later = (subprocess.check_output([sys.executable, "-c", script], env=env) for _ in range(2))
+    assert list(tmp_path.rglob("*.nbc"))
+    assert first == later
