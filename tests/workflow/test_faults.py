@@ -5,6 +5,7 @@ import resource
 import signal
 import time
 from contextlib import suppress
+from functools import partial
 
 import psutil
 import pytest
@@ -36,7 +37,9 @@ def assert_recovers(project, undisturbed):
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "kill -9"])
 def test_an_interrupted_run(tmp_path, undisturbed, stop):
     project = sinc_project(tmp_path)
-    with project.start(TARGET, cores=1, start_new_session=True) as process:
+    # A shell's background job ignores Ctrl-C, and its children would inherit that.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with project.start(TARGET, cores=1, start_new_session=True, preexec_fn=heed) as process:
         while len(project.records()) < 3:
             assert process.poll() is None
             time.sleep(0.01)
