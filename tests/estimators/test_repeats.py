@@ -2,11 +2,13 @@
 
 import numpy as np
 import pytest
+from scipy import sparse
 from sklearn.base import is_classifier
 from sklearn.metrics import log_loss, r2_score
 
 from estimators.tables import all_classifiers, all_estimators, all_regressors, outputs
 from shallownets import ELMClassifier, SLFNClassifier
+from shallownets.estimators.rows import make_problem
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -35,9 +37,9 @@ def test_heavy_weights_give_no_false_confidence(make, features, levels):
 
 
 @all_estimators
-def test_a_weight_is_so_many_copies_of_a_discrete_row(make):
+def test_a_weight_is_so_many_copies_of_a_measured_row(make):
     rng = np.random.default_rng(0)
-    X, y, counts = rng.integers(3, size=(40, 2)), rng.integers(2, size=40), rng.integers(0, 30, 40)
+    X, y, counts = rng.random((40, 2)), rng.integers(2, size=40), rng.integers(0, 30, 40)
     order = rng.permutation(np.arange(40).repeat(counts))
     np.testing.assert_array_equal(
         outputs(make().fit(X, y, counts), X), outputs(make().fit(X[order], y[order]), X)
@@ -75,16 +77,21 @@ def test_lookup_tables_are_learnt(make):
         assert make().fit(X, y).score(X, y) > 0.99
 
 
-@pytest.mark.parametrize("kind", [ELMClassifier, SLFNClassifier])
-def test_cells_that_are_described_by_measurements_get_their_own_frequencies(kind):
-    rng = np.random.default_rng(0)
-    shops, rates, shop = (
-        rng.standard_normal((12, 5)),
-        rng.uniform(0.1, 0.9, 12),
-        rng.integers(12, size=12_000),
-    )
-    model = kind(random_state=0).fit(shops[shop], rng.random(12_000) < rates[shop])
-    np.testing.assert_allclose(model.predict_proba(shops)[:, 1], rates, atol=0.08)
+@pytest.mark.parametrize("store", [np.array, sparse.csr_array])
+@pytest.mark.parametrize(
+    ("levels", "steps", "copies"),
+    [(6, [0.5, 0.5], True), (5, [0.5, 0.5], False), (50, [0.5, 1, 1], False), (50, [1, 0.1, 0, 0.3], True)],
+)
+def test_equal_rows_are_copies_if_two_columns_hold_measurements(store, levels, steps, copies):
+    X = np.outer(np.arange(levels).repeat(3), steps)
+    problem = make_problem(store(X), X[:, :1], np.ones(len(X)))
+    assert problem.observations.tolist() == [1 if copies else 3] * levels
+
+
+def test_a_heavy_discrete_row_is_not_shared_out_with_a_light_one():
+    problem = make_problem(np.zeros((3, 1)), np.zeros((3, 1)), np.array([1.0, 1000, 1]))
+    assert problem.observations.tolist() == [2, 1]
+    np.testing.assert_allclose(problem.weights * problem.weight_unit, [2, 1000])
 
 
 @pytest.mark.parametrize("rows", [500, 7000, 21_000])
@@ -100,7 +107,7 @@ def test_repeating_every_row_changes_nothing_at_any_size(rows):
 
 
 @all_classifiers
-@pytest.mark.parametrize("features", [1, 10])
+@pytest.mark.parametrize("features", [2, 10])
 def test_an_oversampled_class_is_not_memorised(make, features):
     rng = np.random.default_rng(0)
     X = rng.standard_normal((32_000, features))

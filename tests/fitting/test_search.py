@@ -20,10 +20,10 @@ ROWS = 400
 class Scripted:
     """A validator whose rows' losses are `losses(settings)`: a number, or one a row."""
 
-    def __init__(self, losses, views=(), shape=(ROWS, 50), groups=(1,)):
+    def __init__(self, losses, views=(), shape=(ROWS, 50), widths=(1,)):
         self.losses, self.tried = losses, []
         self.problem = self.held_out = Problem(
-            np.broadcast_to(0.0, shape), np.zeros((ROWS, 1)), np.ones(ROWS), groups
+            np.broadcast_to(0.0, shape), np.zeros((ROWS, 1)), np.ones(ROWS), widths
         )
         self.views = SimpleNamespace(offers=lambda name: name in views, X=self.problem.X)
 
@@ -108,7 +108,7 @@ def test_a_target_that_looks_like_noise_gets_a_long_run_with_a_weak_penalty():
 @pytest.mark.parametrize(("loss", "solver"), [(0.05, "lm"), (0.5, "adam")])
 def test_levenberg_marquardt_is_tried_on_nearly_exact_targets(loss, solver):
     validator = Scripted(
-        network_loss(lambda s: 1e-7 if s.solver == "lm" else loss), shape=(ROWS, 2), groups=()
+        network_loss(lambda s: 1e-7 if s.solver == "lm" else loss), shape=(ROWS, 2), widths=()
     )
     assert chosen(validator).solver == solver
 

@@ -22,13 +22,13 @@ def planted(rows=40, noise=0.0):
 
 
 @pytest.mark.parametrize("activation", adam_kernel.ACTIVATION_CODES)
-@pytest.mark.parametrize("groups", [(), (4,), (1, 3)])
+@pytest.mark.parametrize("widths", [(), (4,), (1, 3)])
 @pytest.mark.parametrize("dense", [True, False])
-def test_adams_gradient_matches_finite_differences(activation, groups, dense):
+def test_adams_gradient_matches_finite_differences(activation, widths, dense):
     rng = np.random.default_rng(0)
     X = (rng.standard_normal((6, 3)) * (rng.random((6, 3)) < 0.7)).astype(np.float32)
     T = np.eye(4, dtype=np.float32)[[0, 1, 2, 3, 1, 2]]
-    T[0, 1] = groups == (1, 3)
+    T[0, 1] = widths == (1, 3)
     weights = np.linspace(0.5, 1.5, 6, dtype=np.float32)
     state = np.zeros((4, 20 + 24), np.float32)
     state[0] = 0.7 * rng.standard_normal(44)
@@ -36,10 +36,10 @@ def test_adams_gradient_matches_finite_differences(activation, groups, dense):
     def loss(values):
         output = np.vstack([values[20:40].reshape(4, 5).T, values[40:]])
         network = Network(values[:20].reshape(4, 5), output, activation)
-        return mean_loss(network.outputs(X.astype(float)), Problem(X, T, weights, groups))
+        return mean_loss(network.outputs(X.astype(float)), Problem(X, T, weights, widths))
 
     code, batches = adam_kernel.ACTIVATION_CODES[activation], np.arange(6)[None]
-    shared = T, weights, np.array(groups, np.int64), code, batches, np.zeros(1, np.float32), np.float32(0)
+    shared = T, weights, np.array(widths, np.int64), code, batches, np.zeros(1, np.float32), np.float32(0)
     if dense:
         total = adam_kernel.dense_steps(
             state, X, *shared, np.zeros(3, np.float32), np.zeros((1, 6, 2), np.int64)

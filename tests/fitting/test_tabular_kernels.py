@@ -100,22 +100,22 @@ def test_copies_of_a_network_merge_into_one(table):
     np.testing.assert_allclose(found.outputs(positions), network.outputs(positions), atol=0.01)
 
 
-@pytest.mark.parametrize("groups", [(), (1,), (3,)])
-def test_gradient_equals_finite_differences(table, groups):
+@pytest.mark.parametrize("widths", [(), (1,), (3,)])
+def test_gradient_equals_finite_differences(table, widths):
     basis, positions, features = table
-    rng, outputs = np.random.default_rng(2), sum(groups) or 2
+    rng, outputs = np.random.default_rng(2), sum(widths) or 2
     T = np.eye(3, dtype=np.float32)[rng.integers(3, size=ROWS), :outputs].copy()
     weights = rng.uniform(0.5, 2, ROWS).astype(np.float32)
     batches = rng.permutation(ROWS)[:200].reshape(2, 100)
     state, scales = random_parameters(basis, outputs)
-    zero, data = np.float32(0), (positions, T, weights, np.array(groups, np.int64))
+    zero, data = np.float32(0), (positions, T, weights, np.array(widths, np.int64))
     settings = np.zeros(2, np.float32), zero, zero
     total = take_steps(state, scales, basis, *data, batches, *settings)
 
     def loss(point, rows):
         parameters, factors = np.split(point, [state.shape[1]])
         found = dense_outputs(parameters, factors, basis, features[rows], outputs)
-        return row_losses(found, T[rows], groups) @ weights[rows] / 100
+        return row_losses(found, T[rows], widths) @ weights[rows] / 100
 
     point = np.append(state[0], scales[0]).astype(float)
     assert total / 100 == pytest.approx(sum(loss(point, rows) for rows in batches), rel=1e-4)

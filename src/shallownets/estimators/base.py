@@ -6,7 +6,7 @@ A family of estimators supplies `_fit` and `_outputs`, and inherits the rest.
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from numbers import Integral, Real
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,9 +16,9 @@ from sklearn.utils import Tags, check_array, check_random_state, check_scalar
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from shallownets.estimators.rows import Batch, checked_weights, make_problem
+from shallownets.estimators.rows import Batch, checked_groups, checked_weights, make_problem
 from shallownets.fitting.calibration import probabilities
-from shallownets.problem import Matrix, Problem, group_slices
+from shallownets.problem import Matrix, Problem, output_slices
 from shallownets.slfn.threads import one_blas_thread
 
 INPUT_FORMAT: dict[str, Any] = {"accept_sparse": "csr", "dtype": [np.float64, np.float32], "order": "C"}
@@ -30,7 +30,7 @@ class ShallowEstimator(BaseEstimator):
     _fit_refuses_nan = False  # The same for fitting.
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Fit to X (N, d) and y (N,) or (N, outputs). A weight of 3 is the same as three copies of a row."""
+        """Fit to X (N, d) and y (N,) or (N, outputs)."""
         with self._training():
             self._fit(self._problem(X, y, sample_weight))
         return self
@@ -55,11 +55,12 @@ class ShallowEstimator(BaseEstimator):
         raise NotImplementedError
 
     def _encode(self, y: np.ndarray, reset: bool, classes: Any) -> tuple[np.ndarray, tuple[int, ...]]:
-        """`Problem.T` and `Problem.groups`."""
+        """`Problem.T` and `Problem.widths`."""
         raise NotImplementedError
 
-    def _problem(self, X: Any, y: Any, sample_weight: Any) -> Problem:
-        return make_problem(*self._batch(X, y, sample_weight))
+    def _problem(self, X: Any, y: Any, sample_weight: Any, groups: ArrayLike | None = None) -> Problem:
+        batch = self._batch(X, y, sample_weight)
+        return make_problem(*batch, checked_groups(groups, batch.weights))
 
     def _batch(self, X: Any, y: Any, sample_weight: Any, reset: bool = True, classes: Any = None) -> Batch:
         X, y = validate_data(
@@ -72,8 +73,8 @@ class ShallowEstimator(BaseEstimator):
             **INPUT_FORMAT,
         )
         weights = checked_weights(sample_weight, X.shape[0])
-        T, groups = self._encode(y.toarray() if sparse.issparse(y) else y, reset, classes)
-        return Batch(X, T, weights, groups)
+        T, widths = self._encode(y.toarray() if sparse.issparse(y) else y, reset, classes)
+        return Batch(X, T, weights, widths)
 
     def _checked_outputs(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
@@ -103,6 +104,41 @@ class ShallowEstimator(BaseEstimator):
         tags.input_tags.sparse = True
         tags.target_tags.multi_output = True
         return tags
+
+
+class GroupAwareEstimator(ShallowEstimator):
+    # Requested by default, as by scikit-learn's group splitters, so that one `groups` reaches both.
+    __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": True}
+
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> Self:
+        """Fit the model.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The training rows.
+        y : array-like of shape (n_samples,) or (n_samples, n_outputs)
+            Their targets.
+        sample_weight : array-like of shape (n_samples,), default=None
+            How much each row counts in the loss. A weighted row is still one observation.
+        groups : array-like of shape (n_samples,), default=None
+            A label for each row, such as the person that it describes. Rows with the same label are held
+            out together, so that the model is tuned for new groups. By default, rows are independent.
+
+        Returns
+        -------
+        self : object
+            The fitted estimator.
+        """
+        with self._training():
+            self._fit(self._problem(X, y, sample_weight, groups))
+        return self
 
 
 class ShallowRegressor(RegressorMixin, ShallowEstimator):
@@ -177,7 +213,7 @@ class ShallowClassifier(ClassifierMixin, ShallowEstimator):
             self.classes_ = self._classes[0] if len(outputs) == 1 else self._classes
         if min(map(len, self._classes)) < 2:
             raise ValueError("y holds only one class; a classifier needs at least two.")
-        self._columns = group_slices(tuple(1 if len(known) == 2 else len(known) for known in self._classes))
+        self._columns = output_slices(tuple(1 if len(known) == 2 else len(known) for known in self._classes))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -64,7 +64,7 @@ class _ELM(ShallowEstimator):
             batch = self._batch(X, y, sample_weight, reset=not started, classes=classes)
             if self._first_batch:
                 batch, started = self._first_batch.joined(batch), False
-            problem = make_problem(*batch, whole=False)
+            problem = make_problem(*batch)
             if not started:
                 self._start(problem, streamed=True)
                 # A copy, since the caller may reuse its arrays for the next batch.
@@ -84,7 +84,7 @@ class _ELM(ShallowEstimator):
 
         self._activation = self.activation
         identity = Scaling.identity(problem.T.shape[1])
-        self._targets = identity if problem.groups else Scaling.of_targets(problem.T, problem.weights)
+        self._targets = identity if problem.widths else Scaling.of_targets(problem.T, problem.weights)
         draw = (
             partial(scaled_layer, links=self.alpha == "auto", more_rows=streamed)
             if self.scale
@@ -95,7 +95,7 @@ class _ELM(ShallowEstimator):
     def _read(self, problem: Problem, streamed: bool, earlier: Summary | None = None) -> Readout:
         self._check_number("alpha", 0, auto=True)
         alpha = None if self.alpha == "auto" else float(self.alpha)
-        if not problem.groups:
+        if not problem.widths:
             problem = replace(problem, T=self._targets.transform(problem.T))
         summary = summarise(problem, self.hidden_weights_, self._activation, earlier)
         return Readout(summary, alpha, streamed, self._links)

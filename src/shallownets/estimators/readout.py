@@ -44,16 +44,16 @@ class Summary(NamedTuple):
     moments: Moments
     sample: Sample
     observations: float
-    groups: tuple[int, ...]
+    widths: tuple[int, ...]
     lost: np.ndarray | float = 0.0
 
 
 def summarise(problem: Problem, hidden: np.ndarray, activation: str, earlier: Summary | None) -> Summary:
     """The summary of a batch, together with any earlier ones."""
-    weights, groups, units = problem.weights * problem.weight_unit, problem.groups, hidden.shape[1]
+    weights, widths, units = problem.weights * problem.weight_unit, problem.widths, hidden.shape[1]
     observations = problem.weights.sum() + (earlier.observations if earlier else 0)
     seed = round(observations)
-    drawn = sample_weights(problem.T, weights, groups, seed, share=problem.weights.sum() / observations)
+    drawn = sample_weights(problem.T, weights, widths, seed, share=problem.weights.sum() / observations)
     rows = np.flatnonzero(drawn)
 
     dtype = np.result_type(problem.X.dtype, hidden.dtype)
@@ -73,17 +73,17 @@ def summarise(problem: Problem, hidden: np.ndarray, activation: str, earlier: Su
         moments = accumulate(hidden_outputs, row_blocks(X, units=units), dtype if independent else np.float64)
     sample = Sample(H, problem.T[rows], weights[rows] / problem.observations[rows], drawn[rows])
     if not earlier:
-        return Summary(moments, sample, observations, groups)
+        return Summary(moments, sample, observations, widths)
 
     # Plain addition would pile up rounding errors over many batches, until HᵀH was no longer positive.
     added = moments.products + earlier.lost
     products = earlier.moments.products + added
     lost = added - (products - earlier.moments.products)
     sample = Sample(*map(np.concatenate, zip(earlier.sample, sample, strict=True)))
-    if not (drawn := sample_weights(sample.T, sample.weights, groups, seed)).all():
+    if not (drawn := sample_weights(sample.T, sample.weights, widths, seed)).all():
         sample = Sample(*(values[drawn > 0] for values in sample._replace(weights=drawn)))
     moments = Moments(products, np.hypot(moments.noise, earlier.moments.noise))
-    return Summary(moments, sample, observations, groups, lost)
+    return Summary(moments, sample, observations, widths, lost)
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ class Readout:
     @one_blas_thread()
     def solution(self) -> Solution:
         """Worked out on first use, so that a run of small batches pays for it once."""
-        (products, noise), (H, T, own, weights), observations, groups, _ = self.summary
+        (products, noise), (H, T, own, weights), observations, widths, _ = self.summary
         units, scales = H.shape[1], np.ones(len(noise))
         if self.links and self.alpha is None:
             scales[units - self.links : units] = LINK_SCALE
@@ -118,14 +118,14 @@ class Readout:
         else:
             alpha = ridge.by_leave_one_out(H, T, own, weights)
         counts = weights * (observations / weights.sum())
-        if groups and self.links and self.alpha is None:
+        if widths and self.links and self.alpha is None:
             # Squared error rewards units for imitating a sigmoid, which calibration supplies anyway.
             alpha = min(
                 alpha * _STRONGER_RIDGES,
-                key=lambda each: calibrated_loss(ridge.left_out(each, H, T, own), T, counts, groups),
+                key=lambda each: calibrated_loss(ridge.left_out(each, H, T, own), T, counts, widths),
             )
         layer = ridge.solve(alpha) * np.append(scales[:units], 1)[:, None]
-        if not groups:
+        if not widths:
             return Solution(alpha, layer, layer)
         scores = ridge.left_out(alpha, H, T, own) if scores is None else scores
-        return Solution(alpha, layer, calibrated(layer, scores, T, counts, groups))
+        return Solution(alpha, layer, calibrated(layer, scores, T, counts, widths))

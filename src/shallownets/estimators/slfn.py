@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from shallownets.estimators.base import ShallowClassifier, ShallowEstimator, ShallowRegressor
+from shallownets.estimators.base import GroupAwareEstimator, ShallowClassifier, ShallowRegressor
 from shallownets.fitting.calibration import calibrated
 from shallownets.fitting.memory import require_memory
 from shallownets.fitting.model import Network
@@ -21,7 +21,7 @@ from shallownets.slfn.activations import ACTIVATIONS
 from shallownets.slfn.inputs import BLOCK_ROWS
 
 
-class _SLFN(ShallowEstimator):
+class _SLFN(GroupAwareEstimator):
     _outputs_refuse_nan = True
 
     def __init__(
@@ -71,16 +71,16 @@ class _SLFN(ShallowEstimator):
         require_memory(8.0 * units * numbers, what, "Lower n_hidden, or use fewer features.")
 
     def _fit(self, problem: Problem) -> None:
-        request, groups = self._request(problem.weight_unit), problem.groups
+        request, widths = self._request(problem.weight_unit), problem.widths
         scalings = input_scalings(problem.X)
         self._require_memory(problem, int(np.isfinite(scalings.standard.scale).sum()))
         problem = replace(problem, X=problem.X.astype(scalings.precision(problem.X.dtype), copy=False))
-        cross_entropy = bool(groups) and self.solver in ("auto", "adam", "linear")
+        cross_entropy = bool(widths) and self.solver in ("auto", "adam", "linear")
         if not cross_entropy:
             targets = Scaling.of_targets(problem.T, problem.weights)
-            if groups:  # Classes share one scale, or a rare one would count for as much as a common one.
+            if widths:  # Classes share one scale, or a rare one would count for as much as a common one.
                 targets = replace(targets, scale=np.full_like(targets.scale, 0.5))
-            problem = replace(problem, T=targets.transform(problem.T), groups=())
+            problem = replace(problem, T=targets.transform(problem.T), widths=())
         seed = int(self._rng().integers(2**32))
         validator = Validator(problem, Views(problem.X, scalings), seed, self.verbose)
         (run, trial), held_out = Search(validator, request).fit(), validator.held_out
@@ -88,9 +88,9 @@ class _SLFN(ShallowEstimator):
         output = run.network.output.astype(np.float64)
         if cross_entropy:
             output /= trial.temperature
-        elif groups:
+        elif widths:
             labels = np.round(held_out.T * targets.scale + targets.center)
-            output = calibrated(output, np.nan_to_num(trial.outputs), labels, held_out.weights, groups)
+            output = calibrated(output, np.nan_to_num(trial.outputs), labels, held_out.weights, widths)
         else:
             output = targets.unfold(output)
         hidden = run.network.hidden.astype(problem.X.dtype, copy=False)

@@ -6,14 +6,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.utils import Tags, check_array, check_consistent_length
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from shallownets.encoding.cycles import periods, with_cycles
 from shallownets.encoding.encoder import Encoder
-from shallownets.estimators.base import ShallowClassifier, ShallowEstimator, ShallowRegressor
-from shallownets.estimators.rows import checked_weights, make_problem
+from shallownets.estimators.base import GroupAwareEstimator, ShallowClassifier, ShallowRegressor
+from shallownets.estimators.rows import checked_groups, checked_weights, holds_measurements, make_problem
 from shallownets.fitting.memory import require_memory
 from shallownets.fitting.tabular.bins import Bins
 from shallownets.fitting.tabular.ensemble import fit_ensemble
@@ -43,7 +44,7 @@ def _as_frame(X: Any) -> pd.DataFrame:
     return pd.DataFrame(check_array(X, dtype=None, ensure_all_finite=False, input_name="X"), copy=False)
 
 
-class _Tabular(ShallowEstimator):
+class _Tabular(GroupAwareEstimator):
     _recipe = Recipe()
 
     def __init__(
@@ -61,7 +62,7 @@ class _Tabular(ShallowEstimator):
         self.verbose = verbose
         self.random_state = random_state
 
-    def _problem(self, X: Any, y: Any, sample_weight: Any) -> Problem:
+    def _problem(self, X: Any, y: Any, sample_weight: Any, groups: ArrayLike | None = None) -> Problem:
         """Also fits the encoder and the bins, since the problem's inputs are positions among those."""
         self._check_number("n_networks", 1, whole=True)
         self._check_number("n_bins", 1, whole=True)
@@ -70,21 +71,24 @@ class _Tabular(ShallowEstimator):
         frame = self._frame(X, reset=True)
         check_consistent_length(frame, y)
         weights = checked_weights(sample_weight, len(frame))
-        T, groups = self._encode(y.toarray() if sparse.issparse(y) else y, True, None)
+        labels = checked_groups(groups, weights)
+        T, widths = self._encode(y.toarray() if sparse.issparse(y) else y, True, None)
         if not (kept := weights > 0).all():
             frame, T, weights = frame[kept], T[kept], weights[kept]
+            labels = None if labels is None else labels[kept]
         self.encoder_ = Encoder.fit(frame, max_levels=MOST_LEVELS, min_count=1)
         numbers, codes = self.encoder_.compact(frame)
+        copies = holds_measurements(numbers)
         numbers = with_cycles(numbers, self.encoder_.numbers)
         self._bins = Bins.fit(numbers, [len(spec.levels) for spec in self.encoder_.categories], self.n_bins)
         positions = self._bins.positions(numbers, codes)
         del numbers, codes
-        return make_problem(positions, T, weights, groups)
+        return make_problem(positions, T, weights, widths, labels, copies)
 
     def _fit(self, problem: Problem) -> None:
         recipe = replace(self._recipe, n_networks=self.n_networks, n_bins=self.n_bins, budget=self.budget)
         self._targets: Scaling | None = None
-        if not problem.groups:
+        if not problem.widths:
             targets = Scaling.of_targets(problem.T, problem.weights)
             varies = (problem.T[0] != problem.T).any(axis=0)  # A constant is predicted exactly.
             self._targets = replace(targets, scale=targets.scale * varies)

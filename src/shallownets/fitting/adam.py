@@ -28,7 +28,7 @@ Stepper = Callable[[np.ndarray, np.ndarray, np.ndarray, np.ndarray], float]
 
 
 def adam(problem: Problem, settings: Settings, rng: np.random.Generator) -> Iterations:
-    """Minimise cross-entropy if the problem has groups, and otherwise squared error.
+    """Minimise cross-entropy if the problem has classes, and otherwise squared error.
 
     An iteration is one pass over the rows, or 32 steps if that is more. On large dense inputs, two replicas
     take half the batches each and are averaged every 32 steps. There are two whatever the number of threads,
@@ -126,7 +126,7 @@ def _stepper(problem: Problem, settings: Settings, size: int, noise: np.ndarray)
     shared = (
         floats(problem.T),
         floats(weights / weights.mean()),
-        np.array(problem.groups, np.int64),
+        np.array(problem.widths, np.int64),
         adam_kernel.ACTIVATION_CODES[settings.activation],
     )
     penalty = np.float32(settings.alpha / weights.sum())

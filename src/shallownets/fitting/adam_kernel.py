@@ -51,18 +51,18 @@ def _times_slope(D: Array, H: Array, activation: int) -> None:
 
 
 @compiled(fastmath=FAST)
-def output_errors(Y: Array, biases: Array, T: Array, weights: Array, rows: Array, groups: Array) -> float:
+def output_errors(Y: Array, biases: Array, T: Array, weights: Array, rows: Array, widths: Array) -> float:
     """Overwrite Y (B, k), the outputs less their biases, with the mean loss's gradient. Returns the loss."""
     loss = 0.0
     for i in range(len(rows)):
         row, first, own = rows[i], 0, ZERO
         for j in range(Y.shape[1]):
             Y[i, j] += biases[j]
-        if len(groups) == 0:
+        if len(widths) == 0:
             for j in range(Y.shape[1]):
                 Y[i, j] -= T[row, j]
                 own += HALF * Y[i, j] * Y[i, j]
-        for width in groups:
+        for width in widths:
             # A lone column is a softmax against a logit of zero.
             top = ZERO if width == 1 else Y[i, first]
             for j in range(first, first + width):
@@ -103,7 +103,7 @@ def _train_output_layer(
     T: Array,
     weights: Array,
     rows: Array,
-    groups: Array,
+    widths: Array,
     activation: int,
     rate: Real,
     penalty: Real,
@@ -115,7 +115,7 @@ def _train_output_layer(
     U = state[0, first:last].reshape(outputs, units)
     _activate(Z.reshape(-1), activation)
     Y = np.dot(Z, U.T)
-    loss = output_errors(Y, state[0, last:], T, weights, rows, groups)
+    loss = output_errors(Y, state[0, last:], T, weights, rows, widths)
     np.dot(Y.T, Z, state[1, first:last].reshape(outputs, units))
     for j in range(outputs):
         total = ZERO
@@ -143,7 +143,7 @@ def dense_steps(
     X: Array,
     T: Array,
     weights: Array,
-    groups: Array,
+    widths: Array,
     activation: int,
     batches: Array,
     rates: Array,
@@ -177,7 +177,7 @@ def dense_steps(
             noisy[inputs] = ONE
         np.dot(batch, W, Z)
         loss += _train_output_layer(
-            state, Z, D, T, weights, batches[step], groups, activation, rates[step], penalty
+            state, Z, D, T, weights, batches[step], widths, activation, rates[step], penalty
         )
         np.dot(batch.T, D, gradient)
         update(state, np.int64(0), biases, rates[step], penalty)
@@ -205,7 +205,7 @@ def sparse_steps(
     data: Array,
     T: Array,
     weights: Array,
-    groups: Array,
+    widths: Array,
     activation: int,
     batches: Array,
     rates: Array,
@@ -229,7 +229,7 @@ def sparse_steps(
             _add_multiple(Z[i], ONE, W[inputs])
             for entry in range(indptr[rows[i]], indptr[rows[i] + 1]):
                 _add_multiple(Z[i], data[entry], W[indices[entry]])
-        loss += _train_output_layer(state, Z, D, T, weights, rows, groups, activation, rates[step], penalty)
+        loss += _train_output_layer(state, Z, D, T, weights, rows, widths, activation, rates[step], penalty)
         _clear(gradient[inputs])
         for i in range(size):
             _add_multiple(gradient[inputs], ONE, D[i])

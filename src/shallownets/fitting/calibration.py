@@ -5,7 +5,7 @@ from scipy.optimize import minimize
 from scipy.special import expit, softmax
 
 from shallownets.fitting.model import row_losses
-from shallownets.problem import group_slices
+from shallownets.problem import output_slices
 
 SAMPLE_ROWS = 2000
 
@@ -17,7 +17,7 @@ def probabilities(logits: np.ndarray) -> np.ndarray:
 
 
 def calibrate(
-    scores: np.ndarray, T: np.ndarray, weights: np.ndarray, groups: tuple[int, ...]
+    scores: np.ndarray, T: np.ndarray, weights: np.ndarray, widths: tuple[int, ...]
 ) -> tuple[np.ndarray, np.ndarray]:
     """Slopes and offsets (k,) that make `scores * slopes + offsets` logits for the 0/1 targets T (N, k).
 
@@ -25,7 +25,7 @@ def calibrate(
     ones. If they carry no information, the slope is near zero and the probabilities are the class priors.
     """
     slopes, offsets = np.empty(T.shape[1]), np.empty(T.shape[1])
-    for columns in group_slices(groups):
+    for columns in output_slices(widths):
         score, target = scores[:, columns].astype(np.float64), T[:, columns]
         if target.shape[1] == 1:
             slope, (negative, positive) = _platt(
@@ -38,23 +38,23 @@ def calibrate(
 
 
 def calibrated(
-    layer: np.ndarray, scores: np.ndarray, T: np.ndarray, weights: np.ndarray, groups: tuple[int, ...]
+    layer: np.ndarray, scores: np.ndarray, T: np.ndarray, weights: np.ndarray, widths: tuple[int, ...]
 ) -> np.ndarray:
     """Turn the output layer (L + 1, k), biases last, whose held-out scores these are into one of logits."""
-    slopes, offsets = calibrate(scores, T, weights, groups)
+    slopes, offsets = calibrate(scores, T, weights, widths)
     layer = layer * slopes
     layer[-1] += offsets
     return layer
 
 
-def calibrated_loss(scores: np.ndarray, T: np.ndarray, weights: np.ndarray, groups: tuple[int, ...]) -> float:
+def calibrated_loss(scores: np.ndarray, T: np.ndarray, weights: np.ndarray, widths: tuple[int, ...]) -> float:
     """The summed log loss of the scores, once they are calibrated."""
-    slopes, offsets = calibrate(scores, T, weights, groups)
-    return float(row_losses(scores * slopes + offsets, T, groups) @ weights)
+    slopes, offsets = calibrate(scores, T, weights, widths)
+    return float(row_losses(scores * slopes + offsets, T, widths) @ weights)
 
 
 def sample_weights(
-    T: np.ndarray, weights: np.ndarray, groups: tuple[int, ...], seed: int = 0, share: float = 1
+    T: np.ndarray, weights: np.ndarray, widths: tuple[int, ...], seed: int = 0, share: float = 1
 ) -> np.ndarray:
     """Weights (N,), mostly 0, under which a few thousand rows, rich in the rare classes, stand for all.
 
@@ -65,10 +65,10 @@ def sample_weights(
         return weights
     total = weights.sum()
     rarity = np.full(len(T), 1 / total)
-    if groups:
+    if widths:
         ones = weights @ T
         by_class = T @ (1 / np.where(ones > 0, ones, np.inf))
-        if max(groups) == 1:
+        if max(widths) == 1:
             by_class += (1 - T) @ (1 / np.where(total - ones > 1e-12 * total, total - ones, np.inf))
         rarity = (rarity + by_class / (weights @ by_class)) / 2
     chance = np.minimum(size * weights * rarity, 1)

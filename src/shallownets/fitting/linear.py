@@ -7,7 +7,7 @@ from scipy.special import expit, softmax
 
 from shallownets.fitting.lbfgs import lbfgs_points
 from shallownets.fitting.model import Iterations, Network, Settings, constant_outputs, row_losses
-from shallownets.problem import Problem, group_slices
+from shallownets.problem import Problem, output_slices
 from shallownets.slfn.objective import Point
 
 ITERATIONS = 200
@@ -24,12 +24,12 @@ class LinearObjective:
     def at(self, weights: np.ndarray) -> Point:
         """The point's second field holds its outputs (N, k), for the gradient."""
         outputs = np.asfortranarray(self.X @ weights[:-1] + weights[-1])  # Reducing rows is faster so.
-        loss = row_losses(outputs, self.problem.T, self.problem.groups) @ self.problem.weights
+        loss = row_losses(outputs, self.problem.T, self.problem.widths) @ self.problem.weights
         return Point(weights, outputs, loss + self.alpha / 2 * np.vdot(weights[:-1], weights[:-1]))
 
     def gradient(self, point: Point) -> np.ndarray:
         errors = point.output_weights.copy(order="F")
-        for columns in group_slices(self.problem.groups):
+        for columns in output_slices(self.problem.widths):
             logits = errors[:, columns]
             errors[:, columns] = expit(logits) if logits.shape[1] == 1 else softmax(logits, axis=1)
         errors -= self.problem.T

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shallownets.problem import Matrix, Problem, group_slices
+from shallownets.problem import Matrix, Problem, output_slices
 from shallownets.slfn.network import predict
 from shallownets.status import Status
 
@@ -63,12 +63,12 @@ def typical_norm(X: Matrix) -> float:
     return float(np.sqrt(np.median(squares[squares > 0]))) if squares.any() else 1.0
 
 
-def row_losses(outputs: np.ndarray, T: np.ndarray, groups: tuple[int, ...]) -> np.ndarray:
-    """(..., N) from outputs (..., N, k): logits' cross-entropy, or with no groups half the squared error."""
-    if not groups:
+def row_losses(outputs: np.ndarray, T: np.ndarray, widths: tuple[int, ...]) -> np.ndarray:
+    """(..., N) from outputs (..., N, k): logits' cross-entropy, or for regression half the squared error."""
+    if not widths:
         return np.square(outputs - T).sum(axis=-1) / 2
     losses = -(outputs * T).sum(axis=-1)
-    for columns in group_slices(groups):
+    for columns in output_slices(widths):
         logits = outputs[..., columns]
         lone = logits.shape[-1] == 1  # A lone column is a softmax against a logit of zero.
         top = np.maximum(logits[..., 0], 0) if lone else logits.max(axis=-1)
@@ -77,13 +77,13 @@ def row_losses(outputs: np.ndarray, T: np.ndarray, groups: tuple[int, ...]) -> n
 
 
 def mean_loss(outputs: np.ndarray, problem: Problem) -> float:
-    return float(row_losses(outputs, problem.T, problem.groups) @ problem.weights / problem.weights.sum())
+    return float(row_losses(outputs, problem.T, problem.widths) @ problem.weights / problem.weights.sum())
 
 
 def constant_outputs(problem: Problem) -> np.ndarray:
     """The best outputs (k,) that ignore the inputs: the targets' means, or the logits of the class priors."""
     total, sums = problem.weights.sum(), problem.weights @ problem.T
-    if not problem.groups:
+    if not problem.widths:
         return sums / total
-    lone = np.repeat(problem.groups, problem.groups) == 1
+    lone = np.repeat(problem.widths, problem.widths) == 1
     return np.log(sums + 0.5) - np.log(np.where(lone, total - sums, total / len(sums)) + 0.5)

@@ -20,7 +20,7 @@ class InputNoise:
 
     def __init__(self, problem: Problem, deviation: float, rng: np.random.Generator) -> None:
         n_rows, self._width = problem.X.shape
-        self._rng, self._gaussian, self._local = rng, deviation > 0, deviation > 0 and bool(problem.groups)
+        self._rng, self._gaussian, self._local = rng, deviation > 0, deviation > 0 and bool(problem.widths)
         parts = [np.zeros(self._width, np.float32)]
         if self._gaussian:
             parts.append(deviation * rng.standard_normal(GAUSSIAN_VALUES + self._width, np.float32))

@@ -65,7 +65,7 @@ def fit_products(problem: Problem, request: ProductRequest, rng: np.random.Gener
     if usual.all() or not usual.any():
         return fits
     trimmed = _fit_rows(problem.subset(usual), request, rng)
-    null = row_losses(constant_outputs(problem)[None], problem.T, problem.groups)
+    null = row_losses(constant_outputs(problem)[None], problem.T, problem.widths)
     # The trimmed fit is wild where it saw no rows, so each outlier is charged a fixed price.
     losses = np.where(usual, _losses(trimmed, problem), null + OUTLIER_PRICE * null.mean())
     return trimmed if advantage(losses, _losses(fits, problem), problem) > CLEARLY else fits
@@ -73,14 +73,14 @@ def fit_products(problem: Problem, request: ProductRequest, rng: np.random.Gener
 
 @np.errstate(over="ignore", invalid="ignore")
 def _losses(fits: list[ProductFit], problem: Problem) -> np.ndarray:
-    return row_losses(product_outputs([fit.product for fit in fits], problem.X), problem.T, problem.groups)
+    return row_losses(product_outputs([fit.product for fit in fits], problem.X), problem.T, problem.widths)
 
 
 def _fit_rows(problem: Problem, request: ProductRequest, rng: np.random.Generator) -> list[ProductFit]:
     scaling = Scaling.of_inputs(problem.X)
     scaled = replace(problem, X=scaling.transform(problem.X))
     fits = [_fit_one(scaled, y, request, rng) for y in _targets(problem).T]
-    if problem.groups:
+    if problem.widths:
         fits = _as_logits(fits, scaled, request, int(rng.integers(2**32)))
     return [
         replace(fit, product=replace(fit.product, factors=scaling.fold(fit.product.factors.T).T))
@@ -89,7 +89,7 @@ def _fit_rows(problem: Problem, request: ProductRequest, rng: np.random.Generato
 
 
 def _targets(problem: Problem) -> np.ndarray:
-    return 2 * problem.T - 1 if problem.groups else problem.T
+    return 2 * problem.T - 1 if problem.widths else problem.T
 
 
 def _fit_one(rows: Problem, y: np.ndarray, request: ProductRequest, rng: np.random.Generator) -> ProductFit:
@@ -132,7 +132,7 @@ def _as_logits(fits: list[ProductFit], rows: Problem, request: ProductRequest, s
     validator = Validator(rows, Views(X, InputScalings(unit, unit)), seed, every_fold=True)
     held_out = validator.held_out
     scores = np.vstack([_held_out_scores(fits, rows, fold, request.prunes) for fold in validator.folds])
-    slopes, offsets = calibrate(scores, held_out.T, held_out.weights, rows.groups)
+    slopes, offsets = calibrate(scores, held_out.T, held_out.weights, rows.widths)
     products = [
         Product(
             fit.product.factors,
@@ -143,7 +143,7 @@ def _as_logits(fits: list[ProductFit], rows: Problem, request: ProductRequest, s
     ]
     if request.chooses_size and read.any():
         final, trial = Search(validator, Request(2 * len(fits), "linear"), LEAST_LOGISTIC_ALPHA).fit()
-        losses = row_losses(scores * slopes + offsets, held_out.T, rows.groups)
+        losses = row_losses(scores * slopes + offsets, held_out.T, rows.widths)
         # The products' starts saw the held-out rows, so their extra weights are charged for, as by the AIC.
         extra = sum(np.count_nonzero(each.factors[:, :-1]) - each.support.sum() for each in products)
         losses += extra / rows.weights.sum()

@@ -38,7 +38,7 @@ class SearchResult(NamedTuple):
 class Search:
     """A coordinate search: change one setting at a time, and keep each change that helps enough.
 
-    The problem holds standardised targets, or classes with their groups for cross-entropy.
+    The problem holds standardised targets, or classes for cross-entropy.
     """
 
     def __init__(
@@ -154,7 +154,7 @@ class Search:
         linear = search.tune()
         gain = advantage(network.losses, linear.losses, rows)
         # A few wild targets can hide a gain in squared errors that is plain in absolute ones.
-        if gain > 0 and not rows.groups:
+        if gain > 0 and not rows.widths:
             gain = max(gain, advantage(network.losses**0.5, linear.losses**0.5, rows) - CLEARLY)
         self.best = network if gain > CLEARLY else linear
 
@@ -192,4 +192,4 @@ def _suits_lm(problem: Problem, request: Request) -> bool:
     n_rows, n_inputs = problem.X.shape
     weights = (n_inputs + 1) * request.n_hidden
     affordable = weights <= 2 * n_rows and n_rows * weights**2 <= constants.LM_MULTIPLICATIONS
-    return affordable and not problem.groups
+    return affordable and not problem.widths

@@ -33,16 +33,20 @@ class Trial(NamedTuple):
 def advantage(losses: np.ndarray, rival: np.ndarray, rows: Problem) -> float:
     """By how many standard errors some losses (n,) are below a rival's, on the first n of these rows.
 
-    The squares are not centred, so no single row is worth more than one standard error.
+    The squares are not centred, so no single row or group is worth more than one standard error.
     """
     gains = (rival[: len(losses)] - losses) * rows.weights[: len(losses)]
-    return float(gains.sum() / (np.sqrt((gains**2 / rows.observations[: len(losses)]).sum()) + 1e-300))
+    if rows.groups is None:
+        squares = gains**2 / rows.observations[: len(losses)]
+    else:
+        squares = np.bincount(rows.groups[: len(losses)], gains) ** 2
+    return float(gains.sum() / (np.sqrt(squares.sum()) + 1e-300))
 
 
 def informative_rows(problem: Problem) -> float:
     """The effective sample size, less the commonest class: a rare class's rows are what a score rests on."""
     total = problem.weights.sum()
-    if not problem.groups:
+    if not problem.widths:
         return total
     sizes = problem.weights @ problem.T
     return min(total, np.minimum(sizes, total - sizes).sum())
@@ -66,8 +70,9 @@ class Validator:
         parts = [replace(problem, X=np.arange(len(problem.T))).subset(fold) for fold in self.folds]
         columns = zip(*((part.X, part.T, part.weights, part.counts) for part in parts), strict=True)
         numbers, T, weights, counts = map(np.concatenate, columns)
-        self.held_out = replace(problem, X=numbers, T=T, weights=weights, counts=counts)
-        null_losses = row_losses(constant_outputs(problem)[None], self.held_out.T, problem.groups)
+        groups = None if problem.groups is None else problem.groups[numbers]
+        self.held_out = replace(problem, X=numbers, T=T, weights=weights, counts=counts, groups=groups)
+        null_losses = row_losses(constant_outputs(problem)[None], self.held_out.T, problem.widths)
         self._null_loss = null_losses @ self.held_out.weights + 1e-300
 
     def view(self, name: str) -> Problem:
@@ -95,16 +100,16 @@ class Validator:
             if rival and advantage(losses, rival.losses, self.held_out) < -constants.DROP_OUT:
                 return rival
         share = float(losses @ self.held_out.weights / self._null_loss)
-        loss = share if self.problem.groups else share**0.5
+        loss = share if self.problem.widths else share**0.5
         return Trial(settings, loss, losses, temperature, outputs, results[0])
 
     def _calibrated_losses(self, outputs: np.ndarray, settings: Settings) -> tuple[np.ndarray, float]:
         rows, count = self.held_out, len(outputs)
         # Logistic regression's penalty already sets the size of its logits.
         temperatures = np.array(
-            constants.TEMPERATURES if rows.groups and settings.solver != "linear" else [1.0]
+            constants.TEMPERATURES if rows.widths and settings.solver != "linear" else [1.0]
         )
-        losses = row_losses(outputs / temperatures[:, None, None], rows.T[:count], rows.groups)
+        losses = row_losses(outputs / temperatures[:, None, None], rows.T[:count], rows.widths)
         losses = np.nan_to_num(losses, nan=_FAILED).clip(max=_FAILED)
         priors = constants.TEMPERATURE_PRIOR * np.log(temperatures) ** 2
         best = np.argmin(losses @ rows.weights[:count] + priors)

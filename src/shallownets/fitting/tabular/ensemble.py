@@ -51,7 +51,7 @@ def fit_ensemble(
     members = list(tqdm(trained, "networks", len(folds)) if verbose else trained)
 
     held_out = _joined([member.held_out for member in members])
-    temperature = _temperature(held_out, recipe.temperature_prior) if problem.groups else 1.0
+    temperature = _temperature(held_out, recipe.temperature_prior) if problem.widths else 1.0
     allowed = recipe.merge_tolerance * _noise_variances(held_out) * temperature**2
     network = merged([member.network for member in members], probe_rows(problem, rng), allowed)
     network.output_weights[:] /= temperature
@@ -63,14 +63,14 @@ def fit_ensemble(
 def _joined(parts: list[Problem]) -> Problem:
     # In Fortran order, sums over the classes are faster.
     X, T = (np.asfortranarray(np.vstack(each)) for each in zip(*[(p.X, p.T) for p in parts], strict=True))
-    return Problem(X, T, np.concatenate([part.weights for part in parts]), parts[0].groups)
+    return Problem(X, T, np.concatenate([part.weights for part in parts]), parts[0].widths)
 
 
 def _temperature(held_out: Problem, prior: float) -> float:
     """The divisor of the logits that gives the lowest held-out log loss."""
 
     def loss(log: float) -> float:
-        losses = row_losses(held_out.X / np.exp(log), held_out.T, held_out.groups)
+        losses = row_losses(held_out.X / np.exp(log), held_out.T, held_out.widths)
         return losses @ held_out.weights + prior * log**2
 
     return float(np.exp(minimize_scalar(loss, bounds=(-1.5, 1.5), options={"xatol": 0.01}).x))
@@ -78,7 +78,7 @@ def _temperature(held_out: Problem, prior: float) -> float:
 
 def _noise_variances(held_out: Problem) -> np.ndarray:
     """(k,), on the scale of the outputs."""
-    if held_out.groups:
+    if held_out.widths:
         return np.full(held_out.T.shape[1], LOGISTIC_VARIANCE)
     return np.average(np.square(held_out.X - held_out.T), axis=0, weights=held_out.weights) + 1e-12
 

@@ -41,8 +41,8 @@ def train_member(
     constant = constant_outputs(problem)
     constant_loss = mean_loss(constant[None], held_out) + 1e-12
     state, scales = _start(basis, constant, recipe, rng)
-    data = problem.X, problem.T, weights, np.array(problem.groups, np.int64)
-    full_penalty = (recipe.class_penalty if problem.groups else recipe.penalty) / total
+    data = problem.X, problem.T, weights, np.array(problem.widths, np.int64)
+    full_penalty = (recipe.class_penalty if problem.widths else recipe.penalty) / total
     unexplained, average = 1.0, None
     losses: list[float] = []
     for rates, batches in zip(schedule, shuffled_rows(len(rows), (steps, size), rng), strict=False):

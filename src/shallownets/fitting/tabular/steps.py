@@ -144,7 +144,7 @@ def take_steps(
     positions: Array,
     T: Array,
     weights: Array,
-    groups: Array,
+    widths: Array,
     batches: Array,
     rates: Array,
     scale_rate: Real,
@@ -169,7 +169,7 @@ def take_steps(
         pre_activations(Z, table, cells)
         Y[:] = ZERO
         add_outputs(Y, Z, state[0, output:end])
-        loss += output_errors(Y, state[0, end:], T, weights, rows, groups)
+        loss += output_errors(Y, state[0, end:], T, weights, rows, widths)
 
         _output_gradient(state, biases, Z, Y)
         for column in range(columns):
