@@ -1,6 +1,7 @@
 # The papers' protocol. "ours" marks a choice that the papers leave open. See docs/configuration.md.
 name: paper
 seeds: 10
+first_seed: 0
 include: [pisigma, sinc, diabetes, mnist]
 
 mnist_dir: null
@@ -70,7 +71,7 @@ experiments:
     tuning_seeds: 1
     closest_reading: # found after the fact, by looking for the paper's 512, 128 and 90 units. It judges nothing
       usa: {step: 1.0e-3, n_hidden: [128, 256]}
-      cg: {line_search: armijo, n_hidden: [64, 128]}
+      cg: {line_search: halving, n_hidden: [64, 128]}
     sensitivity:
       ridge: [0, 1]
       input_scale: [255] # raw pixels

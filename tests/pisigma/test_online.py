@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from itertools import permutations, product
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import approx_fprime
 from scipy.special import expit
+from scipy.stats import chisquare
 
 from shallownets import pisigma
 from shallownets.pisigma.penalties import PENALTIES, Penalty
@@ -90,6 +92,28 @@ def test_follows_the_equations(penalty, activation, first_unit):
     X, y, w = problem()
     w[0] *= first_unit
     assert_follows_equations(X, y, w, penalty, activation)
+
+
+def test_the_rate_falls_from_one_epoch_to_the_next():
+    X, y, w = problem()
+    fit = pisigma.train_online(X, y, w, lam=0.05, eta=0.02, eta_decay=0.5, epochs=4, tol=0)
+    for eta in (0.02, 0.02 / 1.5, 0.01, 0.008):
+        w = plain_epoch(X, y, w, "group_lasso", "identity", 0.05, eta)
+    np.testing.assert_allclose(fit.weights, w, atol=1e-12)
+
+
+def test_each_shuffled_epoch_takes_any_order_with_the_same_chance():
+    X, y, start = problem(rows=3)
+    orders, ends = list(map(list, permutations(range(3)))), []
+    for first, second in product(orders, orders):
+        w = plain_epoch(X[first], y[first], start, "group_lasso", "identity", 0.05, 0.2)
+        ends.append(plain_epoch(X[second], y[second], w, "group_lasso", "identity", 0.05, 0.2))
+    options = {"lam": 0.05, "eta": 0.2, "epochs": 2, "tol": 0, "shuffle": True}
+    fits = [pisigma.train_online(X, y, start, rng=seed, **options).weights for seed in range(720)]
+    distances = abs(np.array(fits)[:, None] - ends).max(axis=(2, 3))
+    assert distances.min(axis=1).max() < 1e-12
+    assert chisquare(np.bincount(distances.argmin(axis=1), minlength=36)).pvalue > 0.01
+    np.testing.assert_array_equal(pisigma.train_online(X, y, start, rng=0, **options).weights, fits[0])
 
 
 @settings(derandomize=True, deadline=None, max_examples=25)

@@ -67,16 +67,17 @@ def test_the_blockwise_factors_multiply_back(heights):
     assert_allclose(np.vstack(qr.q_times(qr.R)), np.vstack(blocks), atol=1e-13)
 
 
-def test_armijo_takes_the_steps_of_a_plain_loop():
-    X, T, W = plain.problem()
-    fit = slfn.train(X, T, W, iterations=8, ridge=0.1, line_search="armijo")
-    direction, previous = 0, np.inf
-    for _ in range(8):
-        gradient, loss = plain.gradient(X, T, W, 0.1), plain.solution(X, T, W, 0.1)[1]
-        direction, previous = np.sum(gradient**2) / previous * direction - gradient, np.sum(gradient**2)
-        direction = direction if np.sum(direction * gradient) < 0 else -gradient
-        step, slope = 1.0, np.sum(direction * gradient)
-        while plain.solution(X, T, W + step * direction, 0.1)[1] >= loss + 1e-4 * step * slope:
-            step /= 2
-        W = W + step * direction
-    assert_allclose(fit.weights, W, atol=1e-6)
+def test_on_sinc_armijo_s_cg_beats_usa_for_about_the_same_work():
+    fits, ratios = [], []
+    for seed in range(100, 125):
+        rng = np.random.default_rng(seed)
+        (X, X_test), W = rng.uniform(-10, 10, (2, 5000, 1)), rng.uniform(-1, 1, (2, 30))
+        options = {"iterations": 10, "ridge": 0, "step": 1e4, "line_search": "armijo"}
+        both = [slfn.train(X, SMOOTH["sinc"](X), W, method, **options) for method in ("cg", "usa")]
+        outputs = [slfn.predict(X_test, fit.weights, fit.output_weights) for fit in both]
+        cg, usa = (np.linalg.norm(each - SMOOTH["sinc"](X_test)) for each in outputs)
+        fits.append(both[0])
+        ratios.append(cg / usa)
+    assert np.median([fit.solves for fit in fits]) <= 1.4 * both[1].solves
+    assert np.mean(np.log(ratios)) < 0
+    assert np.mean([fit.status == "stalled" for fit in fits]) <= 0.2

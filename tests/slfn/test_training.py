@@ -52,6 +52,39 @@ def test_steps_follow_the_directions_of_the_equations(method):
         assert_allclose(step / np.linalg.norm(step), direction / np.linalg.norm(direction), atol=1e-7)
 
 
+@pytest.mark.parametrize("line_search", ["armijo", "halving"])
+def test_backtracking_takes_the_steps_of_a_plain_loop(line_search):
+    X, T, W = plain.problem()
+    fit = slfn.train(X, T, W, iterations=12, ridge=0.1, line_search=line_search)
+    direction, previous, solves = 0, np.inf, 1
+    decrease = plain.solution(X, T, W, 0.1)[1] / 4
+    for _ in range(12):
+        gradient, loss = plain.gradient(X, T, W, 0.1), plain.solution(X, T, W, 0.1)[1]
+        direction, previous = np.sum(gradient**2) / previous * direction - gradient, np.sum(gradient**2)
+        direction = direction if np.sum(direction * gradient) < 0 else -gradient
+        slope = np.sum(direction * gradient)
+        step, solves = 1.0 if line_search == "halving" else -decrease / slope, solves + 1
+        while (tried := plain.solution(X, T, W + step * direction, 0.1)[1]) >= loss + 1e-4 * step * slope:
+            parabola = -slope * step**2 / (2 * (tried - loss - slope * step))
+            step = step / 2 if line_search == "halving" else np.clip(parabola, step / 10, step / 2)
+            solves += 1
+        W, decrease = W + step * direction, -step * slope
+    assert_allclose(fit.weights, W, atol=1e-5)
+    assert (fit.solves, fit.gradients) == (solves, 12)
+    assert solves > 13
+
+
+def test_armijo_s_search_follows_the_scale_of_the_targets():
+    X, T, W = plain.problem()
+    large, small = (slfn.train(X, scale * T, W, line_search="armijo") for scale in (1, 1e-6))
+    assert_allclose(small.weights, large.weights, atol=1e-5)
+
+
+def test_solves_and_gradients_are_counted():
+    fits = [slfn.train(*plain.problem(), method, iterations=7, step=1e-3) for method in ("elm", "usa")]
+    assert [(fit.solves, fit.gradients) for fit in fits] == [(1, 0), (8, 7)]
+
+
 @pytest.mark.parametrize("first_step", [1e-9, 1e-4, 1e-2, 1, 1e3])
 def test_line_search_meets_the_strong_wolfe_conditions(first_step):
     X, T, W = plain.problem()

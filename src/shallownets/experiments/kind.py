@@ -97,6 +97,7 @@ class Context:
 
     name: str
     seeds: int
+    first_seed: int
     rules: Rules
     methods: Mapping[str, Method]
     hypotheses: Sequence[Hypothesis]
@@ -105,6 +106,9 @@ class Context:
     mnist_dir: str | None
     mnist_urls: Sequence[str]
     earlier: list[Plan]  # of the kinds that come before
+
+    def seed_range(self, at_least: int = 0) -> range:
+        return range(self.first_seed, self.first_seed + max(self.seeds, at_least))
 
     def results(self, experiment: str) -> str:
         return f"results/{self.name}/{experiment}"

@@ -65,10 +65,15 @@ def train_online(
     tol: float = 1e-4,
     activation: str = "identity",
     smoothing: float = 0.05,
+    eta_decay: float = 0.0,
+    shuffle: bool = False,
+    rng: np.random.Generator | int | None = 0,
 ) -> OnlineFit:
-    """Minimise E = ½ Σ (y − output)² + lam·P(w) one sample at a time, at rate `eta`, until E < tol.
+    """Minimise E = ½ Σ (y − output)² + lam·P(w) one sample at a time, until E < tol.
 
-    X: (M, n), its last column −1. y: (M,). weights: (D, n), the start.
+    X: (M, n), its last column −1. y: (M,). weights: (D, n), the start. The rate is
+    `eta / (1 + eta_decay·epoch)`, with epochs counted from 0. With `shuffle`, each epoch visits the samples
+    in a new order, which is drawn from `rng`.
     """
     from shallownets.pisigma.online_kernel import online_kernel  # Only training waits for Numba to load.
 
@@ -82,15 +87,16 @@ def train_online(
         raise ValueError(f"y must hold one target for each row of X, but they are {y.shape} and {X.shape}.")
     if not (np.isfinite(y).all() and np.isfinite(weights).all()):
         raise ValueError("y or weights holds NaN or infinity.")
-    if not (lam >= 0 and epochs >= 0 and eta > 0 and smoothing > 0):
-        raise ValueError("eta and smoothing must be above 0, and lam and epochs at least 0.")
+    if not (lam >= 0 and epochs >= 0 and eta_decay >= 0 and eta > 0 and smoothing > 0):
+        raise ValueError("eta and smoothing must be above 0, and lam, eta_decay and epochs at least 0.")
 
     unroll = weights.size <= _MOST_UNROLLED_WEIGHTS and epochs * len(y) >= _FEWEST_UNROLLED_STEPS
     shape = weights.shape if unroll else None
     run = online_kernel(penalty.curve, penalty.grouped, ACTIVATIONS[activation], X.dtype.name, shape)
     arguments = tuple(map(float, (smoothing, *penalty.params)))
     history = np.empty((3, epochs + 1))
-    weights, last = run(X, y, weights, float(lam), float(eta), arguments, float(tol), history)
+    schedule = float(eta), float(eta_decay), bool(shuffle), np.random.default_rng(rng)
+    weights, last = run(X, y, weights, float(lam), *schedule, arguments, float(tol), history)
     loss, data_loss, grad_norm = history[:, : last + 1].copy()
     status: Status = "converged" if loss[-1] < tol else "max_iterations"
     if not np.isfinite(history[:, last]).all():

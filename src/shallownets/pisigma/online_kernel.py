@@ -40,8 +40,18 @@ def online_kernel(
     fixed_units, fixed_inputs = shape or (0, 0)
 
     def run(
-        X: Any, y: Any, start: Any, lam: float, eta: float, arguments: Any, tol: float, history: Any
-    ) -> Any:
+        X: np.ndarray,
+        y: np.ndarray,
+        start: np.ndarray,
+        lam: float,
+        first_eta: float,
+        eta_decay: float,
+        shuffle: bool,
+        rng: np.random.Generator,
+        arguments: tuple[float, ...],
+        tol: float,
+        history: np.ndarray,
+    ) -> tuple[np.ndarray, int]:
         """Fills `history`, (3, epochs + 1), with E, its data term and ‖∇E‖. Gives weights and epochs run."""
         M, D, n = len(y), fixed_units or start.shape[0], fixed_inputs or start.shape[1]
         w, step = np.empty((D, n), X.dtype), np.empty((D, n), X.dtype)
@@ -86,7 +96,7 @@ def online_kernel(
                         step[k, i] = np.copysign(scale * slope, w[k, i]) if w[k, i] != 0 else 0.0
             return total
 
-        epoch = 0
+        epoch, order = 0, np.arange(M)
         while True:
             size, errors, squares = penalise(lam), 0.0, 0.0
             for m in range(M):
@@ -102,7 +112,12 @@ def online_kernel(
             history[0, epoch], history[1, epoch], history[2, epoch] = loss, errors / 2, sqrt(squares)
             if loss < tol or not isfinite(loss + squares) or epoch == history.shape[1] - 1:
                 return w, epoch
-            for m in range(M):
+            eta = first_eta / (1 + eta_decay * epoch)
+            # Fisher and Yates's shuffle. `rng.shuffle` would take seconds longer to compile.
+            for last in range(M - 1 if shuffle else 0, 0, -1):
+                other = int(rng.random() * (last + 1))
+                order[last], order[other] = order[other], order[last]
+            for m in order:
                 penalise(eta * lam / M)
                 _, delta = forward(m)
                 for k in range(D):

@@ -45,6 +45,8 @@ class Run(Model, frozen=True, extra="allow"):
 
     status: Status | None = None
     iterations_run: int | None = None
+    solves: int | None = None  # of paper B's output layer, by least squares
+    gradients: int | None = None
     seconds: Number
     cpu_seconds: Number = math.nan
     tuning_seconds: Number = 0.0  # the fits that chose this run's settings

@@ -15,12 +15,12 @@ MAX_HALVINGS = 60
 
 
 class LinePoint(NamedTuple):
-    """A point on the line. One that was too high to be accepted has no gradient."""
+    """A point on the line. Backtracking needs neither its slope nor its gradient, and leaves them out."""
 
     step: float
     point: Point
-    slope: float
-    gradient: np.ndarray
+    slope: float = math.nan
+    gradient: np.ndarray | None = None
 
 
 def inner(a: np.ndarray, b: np.ndarray) -> float:
@@ -65,16 +65,28 @@ def wolfe(objective: Objective, start: LinePoint, direction: np.ndarray, step: f
     return best
 
 
-def armijo(objective: Objective, start: LinePoint, direction: np.ndarray, step: float) -> LinePoint:
-    """Backtracking: the first of 1, ½, ¼, … that lowers F enough, whatever `step` is; or else `start`."""
-    for halvings in range(MAX_HALVINGS):
-        length = 0.5**halvings
-        point = objective.at(start.point.weights + length * direction)
-        if point.loss < start.point.loss + DECREASE * length * start.slope:
-            gradient = objective.gradient(point)
-            return LinePoint(length, point, inner(gradient, direction), gradient)
+def _backtrack(
+    objective: Objective, start: LinePoint, direction: np.ndarray, step: float, interpolate: bool
+) -> LinePoint:
+    """The first of ever shorter steps that lowers F enough, or else `start`."""
+    for _ in range(MAX_TRIALS if interpolate else MAX_HALVINGS):
+        point = objective.at(start.point.weights + step * direction)
+        if point.loss < start.point.loss + DECREASE * step * start.slope:
+            return LinePoint(step, point)
+        lowest = _parabola_minimum(start, step, point.loss) if interpolate else math.inf
+        step = min(max(lowest, step / 10), step / 2)
     return start
 
 
+def armijo(objective: Objective, start: LinePoint, direction: np.ndarray, step: float) -> LinePoint:
+    """Backtracking from `step`, to the parabola's minimum each time (Nocedal and Wright, section 3.5)."""
+    return _backtrack(objective, start, direction, step, interpolate=True)
+
+
+def halving(objective: Objective, start: LinePoint, direction: np.ndarray, step: float) -> LinePoint:
+    """Backtracking through 1, ½, ¼, …, whatever `step` is. It cannot move where good steps are far longer."""
+    return _backtrack(objective, start, direction, 1.0, interpolate=False)
+
+
 LineSearch = Callable[[Objective, LinePoint, np.ndarray, float], LinePoint]
-LINE_SEARCHES: dict[str, LineSearch] = {"wolfe": wolfe, "armijo": armijo}
+LINE_SEARCHES: dict[str, LineSearch] = {"wolfe": wolfe, "armijo": armijo, "halving": halving}

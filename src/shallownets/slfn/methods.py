@@ -34,7 +34,9 @@ def _descend(objective: Objective, point: Point, line_search: str, conjugate: bo
     search = LINE_SEARCHES[line_search]
     gradient = objective.gradient(point)
     direction, squared_norm = -gradient, inner(gradient, gradient)
-    gain = point.loss / 4  # What the slope promises over the first trial step.
+    # What the slope promises over the first trial. Later it is what the last step promised, so that the trial
+    # follows the scale of the problem (Nocedal and Wright, equation 3.60).
+    gain = point.loss / 4
     while squared_norm > 0 and point.loss > 0:
         slope = inner(gradient, direction)
         if not slope < 0:  # A restart, after a step that does not meet the Wolfe conditions.
@@ -42,8 +44,9 @@ def _descend(objective: Objective, point: Point, line_search: str, conjugate: bo
         found = search(objective, LinePoint(0.0, point, slope, gradient), direction, gain / -slope)
         if found.step == 0:
             return "stalled"
-        point, gradient, gain = found.point, found.gradient, found.step * -slope
+        point, gain = found.point, found.step * -slope
         yield point
+        gradient = objective.gradient(point) if found.gradient is None else found.gradient
         previous, squared_norm = squared_norm, inner(gradient, gradient)
         direction = squared_norm / previous * direction - gradient if conjugate else -gradient
     return "converged"

@@ -24,6 +24,7 @@ class Objective:
 
     X: (N, d), dense or SciPy-sparse. T: (N, k). sample_weight: (N,), the sₙ. Results have the dtype of X.
     With `gradients`, the latest H is kept for the gradient. Without, only a few blocks of it ever exist.
+    `solves` and `gradients` count the work done so far.
     """
 
     def __init__(
@@ -49,6 +50,7 @@ class Objective:
             self._roots = np.sqrt(column)
         self._blocks = cache(partial(row_blocks, X, gradients))  # By the number of units.
         self._keep = gradients
+        self.solves = self.gradients = 0
         self._hidden: dict[Block, tuple[np.ndarray, np.ndarray]] = {}  # The latest weights, and their H.
         self._solved: tuple[np.ndarray, Solution] | None = None  # The latest weights, and their solution.
 
@@ -69,6 +71,7 @@ class Objective:
         if self._solved and self._solved[0] is W:
             return self._solved[1]
         self._solved = None  # Its orthogonal factor is as large as H.
+        self.solves += 1
         units = W.shape[1]
         solution = solve(partial(self._rows, W), self._blocks(units), units, self.ridge, W.dtype, residuals)
         self._solved = (W, solution) if residuals else None
@@ -91,6 +94,7 @@ class Objective:
     @np.errstate(over="ignore", invalid="ignore")
     def gradient(self, point: Point) -> np.ndarray:
         """∇F = 2 X̃ᵀ[σ′ ∘ (S(HU − T)Uᵀ)]: (d + 1, L). Cheapest at the latest point."""
+        self.gradients += 1
         U = point.output_weights
         blocks = self._blocks(len(U))
         with one_blas_thread():

@@ -23,7 +23,8 @@ class Fit:
     """A trained network: weights (d + 1, L) and output_weights (L, k).
 
     loss[0] is F at the start and loss[i] follows iteration i. seconds[i] is the time that it took to get
-    there, set-up included and callbacks left out.
+    there, set-up included and callbacks left out. `solves` counts the least-squares solves for the output
+    weights, and `gradients` the gradients of F.
     """
 
     weights: np.ndarray
@@ -31,6 +32,8 @@ class Fit:
     loss: np.ndarray
     seconds: np.ndarray
     status: Status
+    solves: int
+    gradients: int
 
 
 @one_blas_thread()
@@ -95,7 +98,8 @@ def train(
     rounding = np.sqrt(np.finfo(objective.T.dtype).eps * inner(objective.T, objective.T))
     if np.sqrt(loss[-1]) - np.sqrt(loss[0]) > rounding:
         status = "diverged"
-    return Fit(point.weights, point.output_weights, np.array(loss), np.array(seconds), status)
+    work = objective.solves, objective.gradients
+    return Fit(point.weights, point.output_weights, np.array(loss), np.array(seconds), status, *work)
 
 
 def warm_up(X: Any, units: int = 2) -> None:

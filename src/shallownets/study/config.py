@@ -30,6 +30,7 @@ class Config(Settings, frozen=True):
 
     name: Name
     seeds: Annotated[Count, Field(le=1000)]
+    first_seed: Annotated[int, Field(ge=0, le=900_000)]  # The step searches use seeds from a million.
     include: Annotated[tuple[str, ...], Field(min_length=1)]
     mnist_dir: str | None
     mnist_urls: tuple[str, ...]
@@ -43,7 +44,7 @@ class Config(Settings, frozen=True):
 
     def portable(self) -> dict[str, Any]:
         """The settings that decide the results. Given back as a config, they are the same study."""
-        kept = {"name", "seeds", "include", "experiments", "methods", "hypotheses", "claims"}
+        kept = {"name", "seeds", "first_seed", "include", "experiments", "methods", "hypotheses", "claims"}
         return self.model_dump(mode="json", include=kept)
 
 
@@ -106,7 +107,7 @@ def resolve(given: Mapping[str, Any]) -> Config:
     if config.name.casefold() == "reference":
         raise InputError("`name` cannot be 'reference': that folder holds the committed results.")
     with explained("defaults"):
-        _model_of(None).model_validate({"target": "any"} | config.defaults)
+        _model_of(None).model_validate(config.defaults | {"target": config.defaults["target"] or "any"})
     resolved = {name: _experiment(name, each, config.defaults) for name, each in config.experiments.items()}
     check_names("include", config.include, resolved)
     return config.model_copy(update={"experiments": {name: resolved[name] for name in config.include}})

@@ -21,6 +21,7 @@ def _plans(config: Config, origin: Path) -> list[Plan]:
     context = Context(
         name=config.name,
         seeds=config.seeds,
+        first_seed=config.first_seed,
         rules=config.claims,
         methods=all_methods(config.methods),
         hypotheses=config.hypotheses,

@@ -26,7 +26,7 @@ def _pruning_jobs(context: Context, experiment: str, problems: tuple[str, ...]) 
     stem = f"{context.results(experiment)}/pruning/paths"
     return [
         training_job("trace_pruning", f"{stem}{seeds[0]}", code, wanted, seeds, cost, (experiment, "pruning"))
-        for seeds in short_batches(range(context.seeds), cost)
+        for seeds in short_batches(context.seed_range(), cost)
     ]
 
 

@@ -51,7 +51,7 @@ def training_jobs(context: Context, settings: PiSigma) -> Iterator[Job]:
         for batch in singly if rule == "train_pisigma" else short_batches(seeds, cost):
             yield training_job(rule, f"{stem}{batch[0]}", code, wanted, batch, cost, (NAME, kind))
 
-    seeds, further_seeds = range(context.seeds), range(context.seeds, settings.claim_seeds)
+    seeds, further_seeds = context.seed_range(), context.seed_range(settings.claim_seeds)[context.seeds :]
     baseline = {BASELINE: settings.protocol}
     varied = {
         change.name: settings.protocol.model_copy(update={change.key: change.value})

@@ -37,6 +37,8 @@ class Fitted:
     status: Status | None = None
     history: History | None = None
     step: float | None = None
+    solves: int | None = None
+    gradients: int | None = None
     solver: str | None = None  # the one that an estimator chose
 
     @property
@@ -74,6 +76,7 @@ def fit_solver(learner: Learner, params: dict[str, Any], sample: Sample) -> Fitt
     fitted.predictor = Network(fit.weights, fit.output_weights, bool(n_classes), float(centre), float(spread))
     fitted.history = History(loss=tuple(fit.loss), seconds=tuple(fit.seconds))
     fitted.seconds, fitted.status, fitted.step = fit.seconds[-1], fit.status, shared.get("step")
+    fitted.solves, fitted.gradients = fit.solves, fit.gradients
     return fitted
 
 

@@ -174,8 +174,8 @@ class Planner:
         searching = trainings[0].learner.needs_step and not self.tuning_seeds
         cost = in_turn(_cost(self.source.shape, each.learner) for each in trainings)
         cost = cost.repeated(_FITS_A_SEARCH if searching else 1)
-        seeds, code = range(self.context.seeds), self._code("train:train", trainings[0].learner)
-        batches = [seeds[seed : seed + 1] for seed in seeds] if each_seed else short_batches(seeds, cost)
+        seeds, code = self.context.seed_range(), self._code("train:train", trainings[0].learner)
+        batches = [range(seed, seed + 1) for seed in seeds] if each_seed else short_batches(seeds, cost)
         stem = f"{self.context.results(self.name)}/{method}/{stem}"
         about = self.name, trainings[0].kind
         return [

@@ -11,7 +11,7 @@ from shallownets.experiments.kind import Experiment
 from shallownets.runs.run import Task
 from shallownets.typed import Count, NonNegative, Positive, Settings, Share
 
-LineSearch = Literal["wolfe", "armijo"]
+LineSearch = Literal["wolfe", "armijo", "halving"]
 
 
 class Sensitivity(Settings, frozen=True):

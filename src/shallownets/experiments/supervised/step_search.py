@@ -77,7 +77,10 @@ def search_step(search: StepSearch, seed: int, inputs: Inputs) -> Trained:
                 seed=seed,
                 step=step,
                 loss=loss_of(fits),
+                solves=sum(fit.solves or 0 for fit in fits),
+                gradients=sum(fit.gradients or 0 for fit in fits),
                 seconds=sum(fit.seconds for fit in fits),
+                cpu_seconds=sum(fit.cpu_seconds for fit in fits),
                 status="diverged" if math.isinf(loss_of(fits)) else fits[0].status,
                 chosen=step == best,
             )

@@ -104,6 +104,8 @@ def train(training: Training, seed: int, inputs: Inputs) -> Trained:
         fold=training.data.fold,
         status=fitted.status,
         iterations_run=len(fitted.history.loss) - 1 if fitted.history else None,
+        solves=fitted.solves,
+        gradients=fitted.gradients,
         seconds=fitted.seconds,
         cpu_seconds=fitted.cpu_seconds,
         tuning_seconds=tuning_seconds,
