@@ -38,6 +38,14 @@ class Prepared(NamedTuple):
     layout: Layout
     groups: np.ndarray | None = None
     order: np.ndarray | None = None
+    # Each row's number among the distinct ones, or None where no two share a number.
+    equal: np.ndarray | None = None  # by the features and the target
+    copies: np.ndarray | None = None  # by those and an identifier
+
+    @property
+    def keys(self) -> dict[str, np.ndarray]:
+        """The arrays beside X and y that it has."""
+        return {name: array for name in self._fields[3:] if (array := getattr(self, name)) is not None}
 
     def frame(self, rows: np.ndarray | slice) -> "pd.DataFrame":
         """The typed columns of these rows. A category has only the levels that they hold."""
@@ -58,7 +66,7 @@ def save(folder: Path, data: Prepared) -> None:
     for path, array in ((X, data.X), (y, data.y)):
         with replacing(path) as temporary:
             np.save(temporary, np.ascontiguousarray(array))
-    keys: Mapping = {key: array for key in ("groups", "order") if (array := getattr(data, key)) is not None}
+    keys: Mapping = data.keys
     with replacing(splitting) as temporary:
         np.savez(temporary, **keys)
     write_text(layout, data.layout.model_dump_json())

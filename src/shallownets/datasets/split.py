@@ -1,5 +1,6 @@
 """Ways to divide rows into training and test rows."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +38,18 @@ def at_random(y: np.ndarray, rng: np.random.Generator, share: float, stratify: b
     for rows in groups:
         is_test[rows[: _held_out(len(rows), share)]] = True
     return _from_mask(is_test)
+
+
+def with_copies(
+    copies: np.ndarray | None, y: np.ndarray, divide: Callable[[np.ndarray], Division]
+) -> Division:
+    """`divide` gets the targets of the distinct rows, and each row's copies go where it goes."""
+    if copies is None:
+        return divide(y)
+    _, firsts, places = np.unique(copies, return_index=True, return_inverse=True)
+    is_test = np.zeros(len(firsts), dtype=bool)
+    is_test[divide(y[firsts]).test] = True
+    return _from_mask(is_test[places])
 
 
 def _levels(values: np.ndarray, key: str, least: int = 2) -> np.ndarray:

@@ -16,11 +16,11 @@ from shallownets.jobs.job import Made, Paths
 RAW_MNIST = "data/raw/mnist"
 
 
-def _store(data: Prepared, paths: Paths) -> Made:
+def _store(data: Prepared, paths: Paths, rules: str = "") -> Made:
     prepared.save(paths.receipt.parent, data)
-    content = hashlib.sha256(data.layout.model_dump_json().encode())
-    for array in (data.X, data.y, data.groups, data.order):
-        content.update(b"none" if array is None else np.ascontiguousarray(array).data)
+    content = hashlib.sha256((data.layout.model_dump_json() + rules + " ".join(data.keys)).encode())
+    for array in (data.X, data.y, *data.keys.values()):
+        content.update(np.ascontiguousarray(array).data)
     return Made([], content.hexdigest())
 
 
@@ -62,4 +62,8 @@ def prepare_csv(table: UserCsv, paths: Paths) -> Made:
         raise InputError(f"{files['csv']}: {error}") from None
     summaries = ",".join(each.summary.model_dump_json() for each in tables)
     write_text(paths.receipt.parent / prepared.SUMMARY, f"[{summaries}]")
-    return _store(data, paths)
+    # A saved model reads new rows by these rules, so it is saved again when they change.
+    rules = tables[0].summary.model_dump_json(
+        exclude={"rows": True, "rows_left_out": True, "columns": {"__all__": {"reason", "gaps", "examples"}}}
+    )
+    return _store(data, paths, rules)

@@ -25,7 +25,17 @@ def _hold_out(rows: Prepared, share: float, rng: np.random.Generator) -> Divisio
         return split.by_order(rows.order, share)
     if rows.groups is not None:
         return split.by_group(rows.groups, rng, share)
-    return split.at_random(rows.y, rng, share, stratify=bool(rows.layout.classes))
+    return split.with_copies(
+        rows.copies, rows.y, lambda y: split.at_random(y, rng, share, bool(rows.layout.classes))
+    )
+
+
+def _fold(rows: Prepared, folds: int, fold: int, rng: np.random.Generator) -> Division:
+    def divide(y: np.ndarray) -> Division:
+        return split.in_folds(y, rows.groups, rng, folds, bool(rows.layout.classes))[fold]
+
+    # Copies have the same group.
+    return split.with_copies(rows.copies if rows.groups is None else None, rows.y, divide)
 
 
 @dataclass(frozen=True)
@@ -62,7 +72,14 @@ class Sample:
 
     @property
     def test_groups(self) -> np.ndarray | None:
-        return None if self.rows.groups is None else self.rows.groups[self.division.test]
+        """What ties each test row to others: its time, its group, or the row that it is a copy of."""
+        keys = [key for key in (self.rows.order, self.rows.groups, self.rows.copies) if key is not None]
+        return keys[0][self.division.test] if keys else None
+
+    @cached_property
+    def test_rows_in_training(self) -> int:
+        equal, (train, test) = self.rows.equal, self.division
+        return 0 if equal is None else int(np.isin(equal[test], equal[train]).sum())
 
     @cached_property
     def for_tuning(self) -> "Sample":
@@ -87,9 +104,7 @@ def sample_for(data: Data, seed: int, folder: Path | None) -> Sample:
     if cut := rows.layout.test_rows:
         division = Division(slice(-cut), slice(-cut, None))
     elif data.folds:
-        division = split.in_folds(rows.y, rows.groups, rng, data.folds, bool(rows.layout.classes))[
-            data.fold or 0
-        ]
+        division = _fold(rows, data.folds, data.fold or 0, rng)
     else:
         division = _hold_out(rows, data.test_share, rng)
     return Sample(data, rows, division, seed)

@@ -1,7 +1,7 @@
 """Where an experiment's data comes from, and the job that prepares it."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from shallownets.datasets.catalog import DATASETS
 from shallownets.datasets.csv.options import CsvOptions
@@ -23,7 +23,13 @@ class Source(NamedTuple):
     jobs: tuple[Job, ...]  # none for generated data
     shape: tuple[int, int]  # rows and features, for estimates of time and memory
     rescale: bool
-    has_test_set: bool  # the same for every seed
+    split: Literal["independent", "overlapping", "shared", "ordered"]
+    names: tuple[str, ...]  # the digests of its files, or its name in the catalog
+
+    @property
+    def has_test_set(self) -> bool:
+        """Whether every seed has the same test rows."""
+        return self.split in ("shared", "ordered")
 
 
 class Splitting(NamedTuple):
@@ -73,16 +79,19 @@ def _csv(context: Context, name: str, settings: Supervised, splitting: Splitting
     places = _places(f"csv/{context.name}/{name}", SUMMARY)
     locations = {key: str(path) for key, path in paths.items()}
     job = Job("prepare_csv", step, table, code_of([step]), *places, locations, _cost(shape), name)
-    return Source((job,), shape, True, bool(splitting.test_csv or splitting.order_by))
+    names = tuple(table.digests.values())
+    if splitting.order_by:
+        return Source((job,), shape, True, "ordered", names)
+    return Source((job,), shape, True, "shared" if splitting.test_csv else "overlapping", names)
 
 
 def data_source(context: Context, name: str, settings: Supervised, splitting: Splitting) -> Source:
     if settings.csv:
         return _csv(context, name, settings, splitting)
     assert settings.dataset, "the settings have one or the other"
-    dataset = DATASETS[settings.dataset]
+    dataset, names = DATASETS[settings.dataset], (settings.dataset,)
     if settings.dataset == "sinc":
-        return Source((), (2 * (settings.samples or SINC_SAMPLES), 1), dataset.rescale, False)
+        return Source((), (2 * (settings.samples or SINC_SAMPLES), 1), dataset.rescale, "independent", names)
     which = Bundled(dataset=settings.dataset, task=dataset.task, test_rows=dataset.test_rows or 0)
     if dataset.load:
         rule, locations = "prepare_bundled", {}
@@ -96,4 +105,6 @@ def data_source(context: Context, name: str, settings: Supervised, splitting: Sp
     job = Job(
         rule, f"{_STEPS}:{rule}", which, code, *_places(settings.dataset), locations, _cost(dataset.shape)
     )
-    return Source((job,), dataset.shape, dataset.rescale, bool(dataset.test_rows))
+    return Source(
+        (job,), dataset.shape, dataset.rescale, "shared" if dataset.test_rows else "overlapping", names
+    )

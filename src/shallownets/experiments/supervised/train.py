@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from shallownets.experiments.methods import combinations
-from shallownets.experiments.supervised.fits import FITS, Fitted
+from shallownets.experiments.supervised.fits import FITS, Fitted, is_foreign
 from shallownets.experiments.supervised.predictors import predictions, probabilities
 from shallownets.experiments.supervised.sample import Sample, sample_for
 from shallownets.experiments.supervised.specs import Training
@@ -17,7 +17,7 @@ from shallownets.jobs.batch import Trained
 from shallownets.jobs.inputs import Inputs
 from shallownets.runs.metrics import DEFAULT, Answers, metric_named
 from shallownets.runs.run import Run
-from shallownets.runs.scoring import scores
+from shallownets.runs.scoring import handed, scores
 
 # A fit this short is timed three times and keeps its best: one timing is mostly a new process's cold caches.
 _NOISY_SECONDS = 0.05
@@ -25,6 +25,7 @@ _NOISY_SECONDS = 0.05
 
 class SupervisedRun(Run, frozen=True):
     solver: str | None = None
+    test_rows_in_training: int = 0  # those that equal a training row in every feature and the target
 
 
 class _Trainer:
@@ -34,6 +35,7 @@ class _Trainer:
         self.training, self.learner, self.seconds = training, training.learner, 0.0
         self._params = self.learner.params | ({"step": step} if step else {})
         self._last_step = FIRST_STEP
+        self.foreign = is_foreign(self.learner)
 
     def _fit_once(self, params: dict[str, Any], sample: Sample, factor: float = 1.0) -> Fitted:
         params = params | {"step": params["step"] * factor} if factor != 1 else params
@@ -61,12 +63,15 @@ class _Trainer:
         """The default metric decides where the tuning metric ties, or lacks the probabilities it needs."""
         fitted, n_classes = self.fit(chosen, sample), len(sample.rows.layout.classes)
         X, y = (sample.raw if self.learner.raw else sample.encoded)[2:]
+        name = self.learner.algorithm
         answers = Answers(
-            y, predictions(fitted.predictor, X, n_classes), probabilities(fitted.predictor, X, n_classes)
+            y,
+            predictions(fitted.predictor, handed(X, self.foreign), n_classes, name),
+            probabilities(fitted.predictor, handed(X, self.foreign), n_classes, name),
         )
         default = DEFAULT[sample.data.task]
         first, second = (
-            metric_named(name).loss(answers) for name in (self.training.tuning_metric or default, default)
+            metric_named(each).loss(answers) for each in (self.training.tuning_metric or default, default)
         )
         return fitted.status == "diverged", _finite(first), _finite(second)
 
@@ -92,8 +97,13 @@ def train(training: Training, seed: int, inputs: Inputs) -> Trained:
         )
 
     split, n_classes = sample.raw if learner.raw else sample.encoded, len(sample.rows.layout.classes)
-    predict = partial(predictions, fitted.predictor, n_classes=n_classes)
-    chances = probabilities(fitted.predictor, split.X_test, n_classes)
+    foreign = trainer.foreign
+    predict = partial(predictions, fitted.predictor, n_classes=n_classes, name=learner.algorithm)
+    chances = probabilities(fitted.predictor, handed(split.X_test, foreign), n_classes, learner.algorithm)
+    scored = scores(predict, split, training.data.task, chances, sample.test_groups, foreign)
+    is_finite = math.isfinite(
+        scored["train_score"] + scored["test_score"] + (0 if chances is None else chances.sum())
+    )
     run = SupervisedRun(
         experiment=training.experiment,
         kind=training.kind,
@@ -102,7 +112,7 @@ def train(training: Training, seed: int, inputs: Inputs) -> Trained:
         n_hidden=learner.params.get("n_hidden", 0),
         seed=seed,
         fold=training.data.fold,
-        status=fitted.status,
+        status=fitted.status if is_finite else "diverged",
         iterations_run=len(fitted.history.loss) - 1 if fitted.history else None,
         solves=fitted.solves,
         gradients=fitted.gradients,
@@ -114,6 +124,7 @@ def train(training: Training, seed: int, inputs: Inputs) -> Trained:
         solver=fitted.solver,
         tuned=chosen,
         history=fitted.history,
-        **scores(predict, split, training.data.task, chances, sample.test_groups),
+        test_rows_in_training=sample.test_rows_in_training,
+        **scored,
     )
     return Trained([run], store(fitted.predictor, sample, learner, folder) if training.keep_model else None)
