@@ -12,8 +12,8 @@ from benchmarks.cases import Case, Contender
 
 TITLE = "Reading a CSV"
 INSPECT = (
-    "import sys; from shallownets.datasets.csv import inspect, options;"
-    "inspect.inspect(sys.argv[1], options.CsvOptions(target='c0'))"
+    "import sys; from shallownets.datasets.csv import options, table;"
+    "table.inspect(sys.argv[1], options.CsvOptions(target='c0'))"
 )
 
 

@@ -74,8 +74,8 @@ def _parser() -> argparse.ArgumentParser:
 def _inspect(options: argparse.Namespace) -> str:
     import yaml
 
-    from shallownets.datasets.csv.inspect import inspect
     from shallownets.datasets.csv.options import CsvOptions
+    from shallownets.datasets.csv.table import inspect
     from shallownets.typed import explained
 
     try:

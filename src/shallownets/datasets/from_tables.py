@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
-from shallownets.datasets.csv.table import Table
+from shallownets.datasets.csv.table import CsvTable as Table
 from shallownets.datasets.prepared import Column, Layout, Prepared
 from shallownets.errors import InputError
 

@@ -1,1 +1,1 @@
-"""A DataFrame to numbers: fitted on training rows, stored as plain data."""
+"""Columns of any type as numbers: text is parsed, and an encoder is fitted on the training rows."""

@@ -7,8 +7,9 @@ import pandas as pd
 from numpy.typing import DTypeLike
 from pydantic import BaseModel, Field
 
+from shallownets.encoding.frames import column_names
 from shallownets.encoding.specs import GAP, CategorySpec, NumberSpec
-from shallownets.encoding.values import as_numbers, kind_of
+from shallownets.encoding.values import as_numbers, infer_quantities
 
 
 class Compact(NamedTuple):
@@ -30,14 +31,14 @@ class Encoder(BaseModel, frozen=True):
     def fit(cls, frame: pd.DataFrame, max_levels: int = 64, min_count: int = 2) -> Self:
         """Levels beyond the `max_levels` commonest, or with under `min_count` rows, are pooled."""
         columns: list[NumberSpec | CategorySpec] = []
-        for label, column in frame.items():
-            name, kind = str(label), kind_of(column)
-            if kind == "category":
+        given = [column for _, column in frame.items()]
+        for name, column, quantity in zip(column_names(frame), given, infer_quantities(given), strict=True):
+            if quantity is None:
                 columns.append(CategorySpec.fit(name, column, max_levels, min_count))
             else:
-                values = as_numbers(column, kind)
+                values = as_numbers(column, quantity)
                 _refuse_infinity(values[:, None], [name])
-                columns.append(NumberSpec.fit(name, kind, values))
+                columns.append(NumberSpec.fit(name, quantity, values))
         return cls(columns=tuple(columns))
 
     @property
@@ -59,7 +60,7 @@ class Encoder(BaseModel, frozen=True):
         return [spec.name for spec in self.columns for _ in spec.outputs]
 
     def _select(self, frame: pd.DataFrame) -> pd.DataFrame:
-        given, wanted = [str(label) for label in frame.columns.tolist()], [spec.name for spec in self.columns]
+        given, wanted = column_names(frame), [spec.name for spec in self.columns]
         if given == wanted:
             return frame
         places = {name: place for place, name in enumerate(given)}
@@ -73,10 +74,12 @@ class Encoder(BaseModel, frozen=True):
         """Columns are found by name, and others are ignored."""
         frame = self._select(frame)
         codes = np.empty((len(frame), len(self.categories)), dtype=np.int32, order="F")
-        if all(spec.kind == "number" for spec in self.columns) and all(
+        if all(spec.kind == "number" and not spec.rule for spec in self.columns) and all(
             isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in frame.dtypes.tolist()
         ):
             numbers = frame.to_numpy(dtype=np.float64)  # one call, where a column costs 20 µs
+            if any(empty := [spec.empty for spec in self.numbers]):
+                numbers = np.where(empty, np.nan, numbers)
         else:
             numbers = np.empty((len(frame), len(self.numbers)), order="F")
             number_slots, code_slots = iter(numbers.T), iter(codes.T)
@@ -84,7 +87,7 @@ class Encoder(BaseModel, frozen=True):
                 if spec.kind == "category":
                     next(code_slots)[:] = spec.codes(column)
                 else:
-                    next(number_slots)[:] = as_numbers(column, spec.kind)
+                    next(number_slots)[:] = spec.values(column)
         _refuse_infinity(numbers, [spec.name for spec in self.numbers])
         return Compact(numbers, codes)
 

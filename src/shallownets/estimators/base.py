@@ -6,9 +6,10 @@ A family of estimators supplies `_fit` and `_outputs`, and inherits the rest.
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from numbers import Integral, Real
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
@@ -16,11 +17,18 @@ from sklearn.utils import Tags, check_array, check_random_state, check_scalar
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from shallownets.encoding.frames import as_pandas, as_targets, check_names, column_names, holds_only_numbers
 from shallownets.estimators.rows import Batch, checked_groups, checked_weights, make_problem
 from shallownets.fitting.calibration import probabilities
+from shallownets.fitting.memory import require_memory
 from shallownets.problem import Matrix, Problem, output_slices
 from shallownets.slfn.threads import one_blas_thread
 
+if TYPE_CHECKING:
+    from shallownets.encoding.values import Quantity
+
+# For each row and class: the one-hot target, the copy that is trained on, the logits and their gradient.
+TARGET_BYTES = 4 * 8
 INPUT_FORMAT: dict[str, Any] = {"accept_sparse": "csr", "dtype": [np.float64, np.float32], "order": "C"}
 
 
@@ -28,9 +36,27 @@ class ShallowEstimator(BaseEstimator):
     random_state: Any
     _outputs_refuse_nan = False  # If they do, predicting saves a pass over X.
     _fit_refuses_nan = False  # The same for fitting.
+    _column_names: list[str] | None = None  # of the DataFrame that was fitted
+    _quantities: "tuple[Quantity, ...]" = ()  # what its columns held, unless all held numbers
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Fit to X (N, d) and y (N,) or (N, outputs)."""
+        """Fit the model.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (n_samples, n_features)
+            The training rows. A DataFrame may come from pandas, polars, Arrow or any other library that
+            narwhals supports.
+        y : array-like of shape (n_samples,) or (n_samples, n_outputs)
+            Their targets.
+        sample_weight : array-like of shape (n_samples,), default=None
+            How much each row counts in the loss. A weighted row is still one observation.
+
+        Returns
+        -------
+        self : object
+            The fitted estimator.
+        """
         with self._training():
             self._fit(self._problem(X, y, sample_weight))
         return self
@@ -65,8 +91,8 @@ class ShallowEstimator(BaseEstimator):
     def _batch(self, X: Any, y: Any, sample_weight: Any, reset: bool = True, classes: Any = None) -> Batch:
         X, y = validate_data(
             self,
-            X,
-            y,
+            self._numbers(X, reset),
+            as_targets(y),
             reset=reset,
             multi_output=True,
             ensure_all_finite=not self._fit_refuses_nan,
@@ -78,10 +104,40 @@ class ShallowEstimator(BaseEstimator):
 
     def _checked_outputs(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
+        X = self._numbers(X, reset=False)
         X = validate_data(
             self, X, reset=False, ensure_all_finite=not self._outputs_refuse_nan, **INPUT_FORMAT
         )
         return self._outputs(X)
+
+    def _checked_frame(self, X: ArrayLike, reset: bool) -> ArrayLike | pd.DataFrame:
+        """Any DataFrame as one of pandas, with the columns that were fitted. Other input is left as it is."""
+        frame = as_pandas(X)
+        names = None if frame is None else column_names(frame)
+        if reset:
+            self._column_names = names
+        elif names is not None and self._column_names not in (None, names):
+            validate_data(self, frame, reset=False, skip_check_array=True)  # for scikit-learn's own message
+            check_names(names, self._column_names)
+        return X if frame is None else frame
+
+    def _numbers(self, X: ArrayLike, reset: bool) -> ArrayLike | pd.DataFrame:
+        """X with its dates, durations and numbers in text as numbers, read as they were in training."""
+        frame = self._checked_frame(X, reset)
+        if reset:
+            self._quantities = ()
+        if not self._quantities and (not isinstance(frame, pd.DataFrame) or holds_only_numbers(frame)):
+            return frame
+        # Imported here, since it would lengthen the start of every program that has only numbers.
+        from shallownets.encoding.values import numeric_frame, numeric_quantities
+
+        if not isinstance(frame, pd.DataFrame):
+            frame = pd.DataFrame(check_array(X, dtype=None, ensure_all_finite=False, input_name="X"))
+        if reset:
+            self._quantities = numeric_quantities(frame)
+        elif frame.shape[1] != self.n_features_in_:
+            return frame  # which scikit-learn then refuses
+        return numeric_frame(frame, self._quantities)
 
     def _rng(self) -> np.random.Generator:
         return np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
@@ -121,8 +177,9 @@ class GroupAwareEstimator(ShallowEstimator):
 
         Parameters
         ----------
-        X : array-like of shape (n_samples, n_features)
-            The training rows.
+        X : array-like or DataFrame of shape (n_samples, n_features)
+            The training rows. A DataFrame may come from pandas, polars, Arrow or any other library that
+            narwhals supports.
         y : array-like of shape (n_samples,) or (n_samples, n_outputs)
             Their targets.
         sample_weight : array-like of shape (n_samples,), default=None
@@ -143,7 +200,18 @@ class GroupAwareEstimator(ShallowEstimator):
 
 class ShallowRegressor(RegressorMixin, ShallowEstimator):
     def predict(self, X: ArrayLike) -> np.ndarray:
-        """Predictions (N,) or (N, outputs), shaped as y was."""
+        """Predict the targets.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (n_samples, n_features)
+            The rows. A DataFrame must have the columns that `fit` had, in the same order.
+
+        Returns
+        -------
+        y : ndarray of shape (n_samples,) or (n_samples, n_outputs)
+            The predictions, with as many dimensions as `y` had in `fit`.
+        """
         outputs = self._checked_outputs(X)
         return outputs[:, 0] if self._flat_target else outputs
 
@@ -157,12 +225,35 @@ class ShallowRegressor(RegressorMixin, ShallowEstimator):
 
 class ShallowClassifier(ClassifierMixin, ShallowEstimator):
     def decision_function(self, X: ArrayLike) -> np.ndarray:
-        """Logits: (N,) for two classes, otherwise a column a class, or a column a two-class output."""
+        """Compute the logits, from which the probabilities follow.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (n_samples, n_features)
+            The rows. A DataFrame must have the columns that `fit` had, in the same order.
+
+        Returns
+        -------
+        logits : ndarray of shape (n_samples,) or (n_samples, n_logits)
+            For two classes, the log odds of the second. For more, a column for each class. Several outputs
+            stand side by side, and one of two classes takes one column.
+        """
         logits = self._checked_outputs(X)
         return logits[:, 0] if logits.shape[1] == 1 else logits
 
     def predict(self, X: ArrayLike) -> np.ndarray:
-        """The likeliest labels, (N,) or (N, outputs)."""
+        """Predict the likeliest class of each row.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (n_samples, n_features)
+            The rows. A DataFrame must have the columns that `fit` had, in the same order.
+
+        Returns
+        -------
+        y : ndarray of shape (n_samples,) or (n_samples, n_outputs)
+            Labels of the type that `fit` was given.
+        """
         logits = self._checked_outputs(X)
         labels = [
             classes[
@@ -173,7 +264,20 @@ class ShallowClassifier(ClassifierMixin, ShallowEstimator):
         return labels[0] if self.n_outputs_ == 1 else np.column_stack(labels)
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray | list[np.ndarray]:
-        """Probabilities (N, classes); (N, labels) for a 0/1 indicator y; a list for other several outputs."""
+        """Estimate the probability of each class.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (n_samples, n_features)
+            The rows. A DataFrame must have the columns that `fit` had, in the same order.
+
+        Returns
+        -------
+        probabilities : ndarray of shape (n_samples, n_classes), or a list of them
+            The columns follow `classes_`, and each row sums to 1. If `y` was a 0/1 indicator matrix, each
+            column is the probability of one label. For other targets with several outputs, the result is a
+            list with an array for each.
+        """
         logits = self._checked_outputs(X)
         each = [probabilities(logits[:, part]) for part in self._columns]
         if self._multilabel:
@@ -183,9 +287,14 @@ class ShallowClassifier(ClassifierMixin, ShallowEstimator):
     def _encode(self, y: np.ndarray, reset: bool, classes: Any) -> tuple[np.ndarray, tuple[int, ...]]:
         outputs = y.reshape(len(y), -1).T
         if reset:
-            self._learn_classes(outputs, classes)
+            self._learn_classes(outputs, as_targets(classes))
         _check_output_count(len(outputs), self.n_outputs_)
-        T = np.zeros((len(y), self._columns[-1].stop))
+        width = self._columns[-1].stop
+        what = f"A target of {width:,} classes in {len(y):,} rows"
+        require_memory(
+            TARGET_BYTES * len(y) * width, what, "Merge rare classes, or use a regressor for a quantity."
+        )
+        T = np.zeros((len(y), width))
         for labels, known, part in zip(outputs, self._classes, self._columns, strict=True):
             index = np.searchsorted(known, labels).clip(max=len(known) - 1)
             if (unknown := known[index] != labels).any():

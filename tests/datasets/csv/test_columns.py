@@ -84,6 +84,50 @@ def test_what_only_resembles_numbers_stays_text(read, same, wine, cells):
     same(read(wine), wine)
 
 
+@pytest.mark.parametrize(
+    ("usual", "odd"),
+    [(["78%", "63%", "12.5%"], "77"), (["78", "63", "12.5"], "77%"), (["10%", "20%"], "0.3")],
+)
+@pytest.mark.parametrize("every", [4, 10_000])
+def test_numbers_with_and_without_a_percent_sign_are_refused(read, wine, usual, odd, every):
+    cells = np.resize(usual, len(wine)).astype(object)
+    cells[-3::-every] = odd
+    message = read.refusal(wine.assign(sugar=cells))
+    assert f"row {np.flatnonzero(cells == odd)[0] + 2} has {odd!r}" in message
+    assert "write the sign in every cell or in none" in message
+
+
+def test_zero_needs_no_percent_sign(read, wine):
+    table = read(wine.assign(sugar=np.resize(["0", "0", "25%"], len(wine))))
+    assert table.features["sugar"][:3].tolist() == [0, 0, 0.25]
+
+
+@pytest.mark.parametrize(
+    "codes", [["01067", "10115", "80331"], ["008.4", "008.45", "250"], ["01", "12"], [" 007", "120 ", "NA"]]
+)
+def test_codes_with_leading_zeros_are_categories(read, wine, codes):
+    table = read(wine.assign(code=np.resize(codes, len(wine))))
+    assert table.features["code"].cat.categories.tolist() == [code.strip() for code in codes if code != "NA"]
+
+
+def test_one_late_leading_zero_is_enough_for_a_code(read, wine):
+    written = planted(wine.assign(code=np.resize(["10115", "80331"], len(wine))), "code", "01067")
+    assert read(written).features["code"].tolist() == written["code"].tolist()
+
+
+@pytest.mark.parametrize("cells", [["0.5", "1.25"], ["007", "12"], ["10115", "80331"], ["05.5", "-3.5"]])
+def test_other_numbers_are_no_codes(read, wine, cells):
+    wine["sugar"] = np.resize(cells, len(wine))
+    assert read(wine).features["sugar"].tolist() == wine["sugar"].astype(float).tolist()
+
+
+def test_padded_measurements_can_be_declared_and_a_regression_target_is_one(read, same, wine):
+    written = wine.assign(sugar=wine["sugar"].map("{:04.1f}".format))
+    same(read(written, numeric=["sugar"]), wine)
+    same(read(written, target="sugar", task="regression"), wine)
+    assert "holds no numbers" in read.refusal(wine, numeric=["colour"])
+
+
 def test_two_currencies_in_a_column_are_refused(read, wine):
     assert "has '€5'" in read.refusal(
         planted(wine.assign(sugar=wine["sugar"].map("${}".format)), "sugar", "€5")
@@ -141,7 +185,7 @@ def instants(size):
         "%Y-%m-%d",
         "%Y/%m/%d %H:%M",
         "%d.%m.%Y",
-        "%d/%m/%y",
+        "%m/%d/%y",
         "%m/%d/%Y %I:%M %p",
         "%d-%b-%y",
         "%A, %B %d, %Y",
@@ -169,6 +213,16 @@ def test_day_and_month_are_asked_for_only_when_nothing_tells(read, wine, instant
     assert "Column 'paid' holds dates (day first), but row" in read.refusal(wine, date_order="dmy")
 
 
+@pytest.mark.parametrize("layout", ["%y/%m/%d", "%y-%m-%d", "%y.%m.%d %H:%M", "%d/%m/%y", "%y/%-m/%-d"])
+def test_a_year_that_could_come_first_or_last_is_asked_for(read, wine, instants, layout):
+    days = instants.dt.normalize()
+    wine["sold"] = days.dt.strftime(layout)
+    order = "ymd" if layout.startswith("%y") else "dmy"
+    if "-d" not in layout:  # A year never has one digit, which settles the order.
+        assert "Set `date_order`" in read.refusal(wine)
+    assert read(wine, date_order=None if "-d" in layout else order).features["sold"].tolist() == days.tolist()
+
+
 @pytest.mark.parametrize("years", [range(1940, 2006), range(1963, 1972), range(1995, 2031)])
 def test_two_digit_years_stay_in_one_run(read, wine, years):
     days = pd.to_datetime([f"{year}-03-25" for year in np.resize(years, len(wine))])
@@ -179,22 +233,29 @@ def test_an_impossible_date_is_named(read, wine, instants):
     assert "has '2023-02-30'" in read.refusal(planted(wine.assign(sold=instants), "sold", "2023-02-30"))
 
 
-COUNTERS = {
-    "from 1": lambda n, rng: np.arange(1, n + 1),
-    "down": lambda n, rng: np.arange(n)[::-1] + 5000,
-    "in tens": lambda n, rng: 10 * np.arange(n) + 100,
-    "shuffled": lambda n, rng: rng.permutation(n),
-    "filtered": lambda n, rng: np.sort(rng.choice(2 * n, n, replace=False)),
-}
-
-
-@pytest.mark.parametrize("counter", COUNTERS)
-@pytest.mark.parametrize("name", ["rowid", "S.No", "", "序号"])
-def test_a_row_counter_is_left_out_unless_kept(read, wine, name, counter):
-    wine.insert(0, name, COUNTERS[counter](len(wine), np.random.default_rng(0)))
+@pytest.mark.parametrize(("name", "start"), [("rowid", 1), ("S.No", 1), ("", 0), ("序号", 1), ("day", 0)])
+def test_a_row_counter_is_left_out_unless_kept(read, wine, name, start):
+    wine.insert(0, name, start + np.arange(len(wine)))
     name = name or "column 1"
-    assert list(reasons(read(wine))) == [name]
+    assert reasons(read(wine)) == {name: "a row counter"}
     assert read(wine, keep=[name]).features[name].tolist() == wine.iloc[:, 0].tolist()
+
+
+@pytest.mark.parametrize(
+    "numbers",
+    [
+        lambda n, rng: np.arange(n)[::-1] + 5000,
+        lambda n, rng: 5 * np.arange(n),
+        lambda n, rng: 400 + np.arange(n),
+        lambda n, rng: rng.permutation(n),
+        lambda n, rng: rng.integers(2000, 90_000, n),
+    ],
+)
+def test_only_a_name_that_ends_in_id_makes_other_numbers_an_identifier(read, wine, numbers):
+    named = ["id", "Order ID", "customerId", "user_id", "rowid"]
+    others = ["NO", "Reynolds number", "dose_mg", "wavelength_nm", "acid", "index", "id rate"]
+    values = numbers(len(wine), np.random.default_rng(0))
+    assert list(reasons(read(wine.assign(**dict.fromkeys(named + others, values))))) == named
 
 
 def test_a_counter_that_starts_again_is_left_out(read, wine):
@@ -236,6 +297,14 @@ def test_reserved_columns_are_typed_and_set_aside(read, wine, instants):
     table = read(wine, reserved=["Patient ID", "seen"], keep=["seen"])
     assert table.reserved.to_dict("list") == {"Patient ID": list(range(len(wine))), "seen": instants.tolist()}
     assert list(table.features) == ["acidity", "sugar", "colour", "seen"]
+
+
+@pytest.mark.parametrize("keys", [{}, {"drop": ["n", "order_id"]}, {"keep": ["n", "order_id"]}])
+@pytest.mark.parametrize("times", [1, 2])
+def test_identifiers_are_given_whatever_their_role(read, wine, size, keys, times):
+    names = {"n": range(size), "order_id": 7 * np.arange(size) + 5, "who": [f"p{i}" for i in range(size)]}
+    frame = pd.concat([wine.assign(**names)] * times)
+    assert read(frame, **keys).identifiers.to_dict("list") == frame[list(names)].to_dict("list")
 
 
 @pytest.mark.parametrize("classes", [["NA", "EU", "AS"], ["null", "alternative"]])

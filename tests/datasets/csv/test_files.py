@@ -143,15 +143,41 @@ def test_a_total_row_is_left_out(read, same, wine, label, at_top):
     assert left_out(table) == {"total": 1}
 
 
-@pytest.mark.parametrize("total", ["5,99,Total,", "5,99,Total (all wines),"])
-def test_labelled_rows_need_not_add_up(read, same, wine, total):
-    table = read(clean(wine) + f"{total}\n\n0,45,Mean,\n7,90,Max,-\n", target="sugar")
+@pytest.mark.parametrize(
+    ("label", "places"), [("Mean", 1), ("Average (all wines)", 2), ("Keskiarvo", 2), ("", 12)]
+)
+@pytest.mark.parametrize("at_top", [False, True])
+def test_a_row_of_means_is_left_out(read, same, wine, label, places, at_top):
+    wine["acidity"] += 8
+    wine.loc[5, "acidity"] = np.nan
+    line = f"{wine.acidity.mean():.{places}f},{wine.sugar.mean():.{places}f},{label},"
+    table = read(with_line(wine, 2 if at_top else len(wine) + 2, line), target="sugar")
     same(table, wine)
-    assert left_out(table) == {"total": 3}
+    assert left_out(table) == {"total": 1}
+
+
+def test_a_block_of_statistics_is_left_out_though_a_counter_runs_through_it(read, same, wine):
+    statistics = wine[["acidity", "sugar"]].agg(["sum", "mean", "min", "max"]).round(3)
+    frame = pd.concat([wine, statistics.assign(colour=statistics.index)], ignore_index=True)
+    table = read(frame.to_csv(), target="sugar")
+    same(table, wine)
+    assert left_out(table) == {"total": 4}
+
+
+@pytest.mark.parametrize("label", ["Total Recall", "Total", "Mean Girls", "Average", "Max"])
+def test_a_label_alone_removes_no_row(read, same, wine, label):
+    wine.loc[len(wine) - 1, "colour"] = label
+    same(read(wine), wine)
+
+
+def test_a_last_row_that_is_near_the_means_by_chance_stays(read, same):
+    centred = pd.DataFrame({"heat": [1, 3] * 10 + [2], "time": [4, 4, 6, 6] * 5 + [5], "y": [*range(20), 10]})
+    same(read(centred, target="y", task="regression"), centred)
 
 
 def test_a_total_s_label_may_stand_among_numbers(read, same, wine):
-    same(read(clean(wine) + "Total,=SUM(B:B),,good\n"), wine)
+    same(read(clean(wine) + f"Total,{wine.sugar.sum():.1f},,good\n"), wine)
+    assert "has 'Total'" in read.refusal(clean(wine) + "Total,=SUM(B:B),,good\n")
 
 
 def test_subtotals_are_left_out(read, same, wine):

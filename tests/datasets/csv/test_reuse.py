@@ -1,4 +1,4 @@
-"""A reading's summary: shown by `inspect`, and applied to a second file or to a DataFrame."""
+"""A file's summary: shown by `inspect`, and applied to a second file or to a DataFrame."""
 
 import subprocess
 import sys
@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from shallownets.datasets.csv.inspect import inspect
 from shallownets.datasets.csv.options import CsvOptions
+from shallownets.datasets.csv.reuse import read_like, type_like
 from shallownets.datasets.csv.summary import TableSummary
-from shallownets.datasets.csv.table import read_like, type_like
+from shallownets.datasets.csv.table import inspect
 from shallownets.errors import InputError
 
 CELLS = {
@@ -72,6 +72,53 @@ def test_a_second_file_follows_the_first_one_s_decisions(read, cellar):
         read_like(read.write(header + rows.replace("1,500", "1.5")), cellar[1])
     with pytest.raises(InputError, match="no column 'oak'"):
         read_like(read.write(header.replace("oak", "wood") + rows), cellar[1])
+
+
+@pytest.mark.parametrize(
+    ("column", "spell"), [("quality", "{}.".format), ("quality", str.title), ("colour", str.upper)]
+)
+def test_levels_that_a_second_file_spells_otherwise_are_refused_or_merged(read, same, wine, column, spell):
+    plain, merging = read(wine).summary, read(wine, merge_spellings=[column]).summary
+    path = read.write(wine.assign(**{column: wine[column].map(spell)}))
+    with pytest.raises(
+        InputError, match=rf'(?s)in the training file and in this one.*merge_spellings: \["{column}"'
+    ):
+        read_like(path, plain)
+    same(read_like(path, merging), wine)
+
+
+def test_new_classes_in_a_second_file_are_noted_and_only_new_ones_refused(read, wine):
+    summary = read(wine).summary
+    assert "'fair'" in read_like(read.write(wine.replace("poor", "fair")), summary).summary.notices()[0]
+    with pytest.raises(InputError, match="none of the training file's classes"):
+        read_like(read.write(wine.assign(quality=wine.index % 2)), summary)
+
+
+def test_a_second_file_gives_the_identifiers_that_it_has(read, wine):
+    summary = read(wine.assign(n=wine.index, order_id=wine.index + 9)).summary
+    table = read_like(read.write(wine.assign(order_id=wine.index + 9000)), summary)
+    assert table.identifiers.to_dict("list") == {"order_id": (wine.index + 9000).tolist()}
+
+
+def test_a_time_zone_is_neither_dropped_nor_added(read, wine):
+    naive = wine.assign(sold=pd.date_range("2024-01-01", periods=len(wine), freq="5h"))
+    aware = naive.assign(sold=naive["sold"].dt.tz_localize("Asia/Tokyo"))
+    for first, second in (naive, aware), (aware, naive):
+        table = read(first)
+        assert type_like(first, table.summary)["sold"].equals(table.features["sold"])
+        with pytest.raises(InputError, match=r"'sold'.*time zone"):
+            type_like(second, table.summary)
+        with pytest.raises(InputError, match=r"'sold'.*time zone"):
+            read_like(read.write(second), table.summary)
+
+
+def test_a_summary_of_format_2_still_takes_cells_with_and_without_a_percent_sign(read, wine):
+    summary = read(wine.assign(sugar=wine["sugar"].map("{}%".format))).summary
+    rows = wine[:3].assign(sugar=["50%", "0.25", 0.75])
+    with pytest.raises(InputError, match=r"'sugar'.*either scale"):
+        type_like(rows, summary)
+    stored = summary.model_dump(mode="json", exclude={"columns": {"__all__": {"rule": {"percent"}}}})
+    assert type_like(rows, TableSummary.model_validate(stored))["sugar"].tolist() == [0.5, 0.25, 0.75]
 
 
 def test_inspect_shows_each_column_as_it_was_understood(read, cellar, size):

@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator
 
-Task = Literal["classification", "regression"]
-Mark = Literal[".", ","]
-DateOrder = Literal["dmy", "mdy", "ymd"]
+from shallownets.encoding.rules import DateOrder, DecimalMark
+
+TaskType = Literal["classification", "regression"]
 
 
 def _text(value: object) -> object:
@@ -26,14 +26,15 @@ Texts = Annotated[tuple[Text, ...], BeforeValidator(_listed)]
 
 class CsvOptions(BaseModel, frozen=True, extra="forbid"):
     target: Text | None = None
-    task: Task | None = None  # None: inferred from the target
-    decimal: Mark | None = None
+    task: TaskType | None = None  # None: inferred from the target
+    decimal: DecimalMark | None = None
     date_order: DateOrder | None = None
     ragged_rows: bool = False  # rows may lack empty cells at their end, or have more
     # Columns:
     drop: Texts = ()
     keep: Texts = ()
     categorical: Texts = ()
+    numeric: Texts = ()
     zero_is_missing: Texts = ()
     merge_spellings: Texts = ()
     multiline: Texts = ()

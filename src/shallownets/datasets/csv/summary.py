@@ -1,28 +1,23 @@
-"""All that was decided about a CSV and found in it, as plain data."""
+"""All that was decided about a CSV and found in it, as plain data and in words."""
 
+from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, field_validator
 
-from shallownets.datasets.csv.options import CsvOptions, DateOrder, Mark, Task
+from shallownets.datasets.csv.options import CsvOptions, TaskType
+from shallownets.encoding.rules import ColumnKind, ParseRule
 from shallownets.words import counted, some
 
-Kind = Literal["number", "date", "category"]
-Notation = Literal["plain", "feet and inches", "h:mm or m:ss", "h:mm:ss"]
+Role = Literal["feature", "target", "reserved", "left out"]
 Cause = Literal["no target", "total", "repeated header", "note"]
 
 DROPPED = "listed under `drop`"
 _CAUSES: dict[Cause, str] = {
     "no target": "without a target",
-    "total": "of totals",
+    "total": "of totals or means",
     "repeated header": "repeating the header",
     "note": "of notes outside the table",
-}
-_NOTATIONS: dict[Notation, str] = {
-    "plain": "",
-    "feet and inches": "feet and inches, in inches",
-    "h:mm or m:ss": "h:mm in minutes, or m:ss in seconds",
-    "h:mm:ss": "h:mm:ss, in seconds",
 }
 
 
@@ -31,44 +26,34 @@ def row_list(numbers: list[int], count: int | None = None) -> str:
     return f"row{'s' * (len(numbers) > 1)} {shown}"
 
 
-class Rule(BaseModel, frozen=True):
-    """How every cell of one column is read."""
-
-    kind: Kind
-    decimal: Mark = "."
-    notation: Notation = "plain"
-    unit: str = ""
-    zero_is_missing: bool = False
-    date_order: DateOrder | None = None  # None where no date needed one
-    first_year: int = 1969  # of the hundred that a two-digit year can mean
-    merge_spellings: bool = False
-
-    def __str__(self) -> str:
-        parts = [
-            "decimal comma" * (self.kind == "number" and self.decimal == ","),
-            _NOTATIONS[self.notation],
-            self.unit and f"in {self.unit}",
-            "0 is a gap" * self.zero_is_missing,
-            {"dmy": "day first", "mdy": "month first", "ymd": "year first", None: ""}[self.date_order],
-        ]
-        return ", ".join(filter(None, parts))
+def _printable(text: str) -> str:
+    """A file's control characters must not reach the terminal."""
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
 
 
 class ColumnSummary(BaseModel, frozen=True):
     name: str
-    role: Literal["feature", "target", "reserved", "left out"]
-    rule: Rule
+    role: Role
+    rule: ParseRule
     reason: str = ""  # why it is left out
+    identifier: bool = False  # whether it names the rows, be it left out or not
     gaps: int = 0
     levels: int = 0
     examples: tuple[str, ...] = ()
     # Levels such as 007, TRUE and None, by the value that pandas.read_csv makes of them.
     aliases: dict[str, str] = {}
-    spellings: tuple[str, ...] = ()  # the one that stands for each level, where spellings are merged
+    spellings: tuple[str, ...] = ()  # the levels, where they are few or their spellings are merged
     thousands_points: bool = False  # whole numbers like 1.234, which pandas.read_csv takes for fractions
+    zone: str | None = None  # of dates: "UTC" if all had a time zone, and "" if none had
+
+    @field_validator("rule", mode="before")
+    @classmethod
+    def _migrate_format_2(cls, rule: object) -> object:
+        """Those rules did not say whether the cells had a % sign, and took a cell with or without one."""
+        return {"percent": None} | rule if isinstance(rule, dict) else rule
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> ColumnKind:
         return self.rule.kind
 
 
@@ -82,11 +67,12 @@ class RowsLeftOut(BaseModel, frozen=True):
 class TableSummary(BaseModel, frozen=True):
     options: CsvOptions
     target: str | None
-    task: Task | None
+    task: TaskType | None
     rows: int
     columns: tuple[ColumnSummary, ...]
     rows_left_out: tuple[RowsLeftOut, ...] = ()
     classes: dict[str, int] = {}  # rows in each, in order of appearance
+    new_classes: tuple[str, ...] = ()  # those of a test file that the training file lacks
     reserved: dict[str, str] = {}  # from the name as given to the file's
 
     @property
@@ -102,7 +88,7 @@ class TableSummary(BaseModel, frozen=True):
             kind = column.kind + (detail and f" ({detail})")
             use = f"left out: {column.reason}" if column.reason else column.role
             rows.append([column.name, kind, f"{column.gaps:,}", " | ".join(column.examples), use])
-        return ["Column", "Read as", "Gaps", "Values", "Use"], rows
+        return ["TextColumn", "Read as", "Gaps", "Values", "Use"], rows
 
     def notices(self) -> list[str]:
         """A line for each reason that columns or rows were left out."""
@@ -122,4 +108,26 @@ class TableSummary(BaseModel, frozen=True):
             if rows.words:
                 line += f" If {' or '.join(map(repr, rows.words))} is a class, list it under `not_missing`."
             lines.append(line)
+        if self.new_classes:
+            names = some([*map(repr, self.new_classes)])
+            lines.append(f"Classes that the training file lacks, and that no model can predict: {names}.")
         return lines
+
+    def describe(self, path: Path | str) -> str:
+        """How each column is read, and what is left out, for a terminal."""
+        lines = [f"{path}: {counted(self.rows, 'row')}, {counted(len(self.features), 'feature')}"]
+        if self.target:
+            lines.append(f"Target {self.target!r}: {self.task}{'' if self.options.task else ' (inferred)'}")
+        if self.classes:
+            classes = [f"{name} ({count:,})" for name, count in self.classes.items()]
+            lines.append(f"Classes: {some(classes, most=10)}")
+        header, rows = self.column_table()
+        table = [[_printable(cell) for cell in row] for row in [header, *rows]]
+        widths = [max(map(len, cells)) for cells in zip(*table, strict=True)]
+        lines += [
+            "",
+            *("  ".join(map(str.ljust, row, widths)).rstrip() for row in table),
+            "",
+            *self.notices(),
+        ]
+        return "\n".join(map(_printable, lines)).rstrip()

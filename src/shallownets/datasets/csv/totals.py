@@ -1,115 +1,102 @@
-"""Rows of totals, known by their label, by their arithmetic, or by both."""
+"""Rows whose numbers are the sums or the means of other rows. A label only says where to look."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
 
-from shallownets.datasets.csv.arrays import matching
-from shallownets.datasets.csv.column import Column, Reading
+from shallownets.encoding.text import ParsedColumn, TextColumn
 
-_SUMS = (
+_LABELS = (
     "(grand |sub-? ?|sous-)?total(s|e|es|en)?|totaux|totaal|sums?|summa|(gesamt|zwischen)?summe|(ins)?gesamt"
     "|suma|soma|razem|итого|всего|合计|总计|小计|合計|小計|합계"
+    "|averages?|avg|mean|overall|mittelwert|durchschnitt|moyenne"
 )
-_MEANS = "averages?|avg|mean|median|overall|mittelwert|durchschnitt|moyenne"
-_MENTIONS_SUM = rf"(?i)(^|\PL)({_SUMS})($|\PL)"
-_MENTIONS_LABEL = rf"(?i)(^|\PL)({_SUMS})($|\PL)|^({_MEANS})($|\PL)"
-_IS_LABEL = rf"(?i)^\PL*({_SUMS}|{_MEANS})\PL*$"
-# Max is also a name, so these count only beside one of the others.
-_MAY_BE_LABEL = rf"(?i)^\PL*({_SUMS}|{_MEANS}|min(imum)?|max(imum)?|sd|std|std?\.? ?dev|count|n)\PL*$"
+_MENTIONS_LABEL = rf"(?i)(^|\PL)({_LABELS})($|\PL)"
+_OTHER_STATISTIC = r"(?i)^\PL*(median|min(imum)?|max(imum)?|sd|std|std?\.? ?dev|count)\PL*$"
+# The greatest probability that a row of data meets the means by chance, with a label and without one.
+_CHANCE = {True: 0.05, False: 1e-3}
 
 
-class Sums(NamedTuple):
-    """For each of some rows, how its numbers compare with the sums of the rows above."""
+def _sums_above(terms: np.ndarray, places: np.ndarray, sections: np.ndarray) -> np.ndarray:
+    """(3, places): over each place's section, over all the sections so far, and over all the rows so far."""
+    own = terms[places]
+    between = np.add.reduceat(terms, np.append(0, places[:-1] + 1), dtype=float) - own
+    return np.array([between[sections], between.cumsum(), (between + own).cumsum() - own])
 
-    filled: np.ndarray  # how many are neither zero nor a gap
-    matched: np.ndarray  # how many equal the sum
-    excess: np.ndarray  # the largest ratio of such a sum to its greatest term; chance seldom gives over 1
+
+def _last_place(values: np.ndarray) -> np.ndarray:
+    """The unit that each value may have been rounded to: 0.01 for 4.25. At least a millionth of the value."""
+    units = 10.0 ** -np.arange(10)[:, None]
+    is_multiple = np.abs(values / units - np.rint(values / units)) < 1e-6
+    return np.maximum((units * is_multiple).max(axis=0), 1e-6 * np.abs(values))
 
 
-def _compare_with_sums(numbers: list[np.ndarray], places: np.ndarray) -> Sums:
+def _summarises(numbers: Sequence[np.ndarray], marked: np.ndarray, labelled: bool) -> np.ndarray:
+    """Those of the marked rows that hold sums or means of the rows above. Without a label, more is asked."""
+    places = np.flatnonzero(marked)
     starts = np.append(0, places[:-1] + 1)
-    filled, matched, excess = np.zeros((3, len(places)))
+    # A section is the rows since the last marked one. Marked rows that follow each other share one.
+    sections = np.maximum.accumulate(np.arange(len(places)) * (starts < places))
+    lengths = np.array([(places - starts)[sections], (places - starts).cumsum(), places])
+    filled, sums_met, means_met, excess = np.zeros((4, len(places)))
+    chance = np.ones(len(places))
     for column in numbers:
-        terms = column[: places[-1] + 1]
+        terms, counts = column[: places[-1] + 1], lengths
         if np.isnan(terms.sum()):
-            terms = np.where(np.isnan(terms), 0, terms)
-        own = terms[places]
-        section = np.add.reduceat(terms, starts) - own
-        # A subtotal, a grand total, or one that takes in earlier rows at `places` because they are data.
-        sums = np.array([section, section.cumsum(), (section + own).cumsum() - own])
-        close = np.abs(sums - own) <= np.maximum(1e-3 * np.abs(own), 0.5 * (own % 1 == 0) * (abs(own) > 20))
-        match = close.any(axis=0) & (own != 0)
+            gaps = np.isnan(terms)
+            terms, counts = np.where(gaps, 0, terms), lengths - _sums_above(gaps, places, sections)
+        own, sums = terms[places], _sums_above(terms, places, sections)
         filled += own != 0
-        matched += match
-        if match.any():
+        tolerance = np.maximum(1e-3 * np.abs(own), 0.5 * (own % 1 == 0) * (np.abs(own) > 20))
+        if (close := (np.abs(sums - own) <= tolerance) & (own != 0)).any():
+            sums_met += close.any(axis=0)
+            # A sum is larger than its greatest term, which chance seldom gives.
             sizes = np.abs(terms)
             sizes[places] = 0
             peaks = np.maximum.reduceat(sizes, starts)
-            peaks = np.where(close[0], peaks, np.maximum.accumulate(peaks))
-            excess = np.maximum(excess, np.abs(own) * match / np.where(peaks > 0, peaks, np.inf))
-    return Sums(filled, matched, excess)
-
-
-def _by_arithmetic(numbers: list[np.ndarray], marked: np.ndarray, labelled: bool) -> np.ndarray:
-    """Those of the marked rows that add up the rows above. Without a label, more is asked."""
-    with np.errstate(over="ignore", invalid="ignore"):
-        filled, matched, excess = _compare_with_sums(numbers, np.flatnonzero(marked))
-    most, larger = (matched >= filled / 2) & (matched > 0), excess > 1.01
+            peaks = np.where(close[0], peaks[sections], np.maximum.accumulate(peaks))
+            excess = np.maximum(excess, np.abs(own) * close.any(axis=0) / np.where(peaks > 0, peaks, np.inf))
+        means = sums / counts
+        if (np.abs(means - own) <= 0.5 + 1e-6 * np.abs(own)).any():
+            unit = _last_place(own)
+            if (close := (np.abs(means - own) <= 0.501 * unit) & (own != 0)).any():
+                means_met += close.any(axis=0)
+                spread = np.sqrt(_sums_above(terms**2, places, sections) / counts - means**2)
+                chance *= np.where(close, np.fmin(unit / spread, 1), 1).min(axis=0)
+    most, larger = (sums_met >= filled / 2) & (sums_met > 0), excess > 1.01
+    is_sum = (excess > 3) | most & ((most & larger).any() if labelled else larger & (sums_met > 1))
+    is_mean = (means_met >= (filled / 2 if labelled else filled)) & (chance < _CHANCE[labelled])
     found = marked.copy()
-    found[marked] = (excess > 3) | most & ((most & larger).any() if labelled else larger & (matched > 1))
+    found[marked] = is_sum | is_mean
     return found
 
 
-def _says(column: Column, pattern: str) -> np.ndarray:
-    found = matching(column.levels.texts, pattern)
-    return found[column.levels.codes] if found.any() else np.zeros(len(column.cells), dtype=bool)
+def _labelled_totals(numbers: Sequence[np.ndarray], labels: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Rows such as Min and Max count too, where they follow a total or a mean."""
+    marked, places = labels | others, np.arange(len(labels))
+    found = _summarises(numbers, marked, True) & labels
+    follows = np.maximum.accumulate(places * found) > np.maximum.accumulate(places * ~marked)
+    return found | others & follows
 
 
-def _by_label(columns: list[Column], last: np.ndarray, numeric: bool) -> np.ndarray:
-    """Rows such as Total and Mean that end the table, by a label in one of these columns."""
-    found = np.zeros_like(last)
-    for column in columns:
-        levels, codes = column.levels
-        # Among categories or numbers, "Total sales" is a label too. Among titles it could be a film.
-        loose = _MENTIONS_LABEL if len(levels) <= len(codes) / 2 or numeric else _IS_LABEL
-        if matching(levels.take(codes[last]), f"{loose}|{_MAY_BE_LABEL}").any():
-            sure = _says(column, loose)
-            marked = sure | _says(column, _MAY_BE_LABEL)
-            run = np.cumsum(~marked)
-            closing = marked & np.isin(run, run[marked & last]) & np.isin(run, run[sure])
-            # A category called Average has other rows too.
-            found |= (
-                closing
-                & ~np.isin(codes, codes[marked & ~closing])
-                & (np.bincount(codes)[codes] <= last.sum())
-            )
-    return found
-
-
-def total_rows(columns: list[Column], readings: dict[str, Reading], parts: np.ndarray) -> np.ndarray:
-    """Marks the totals. `parts` tells apart the exports that a file was joined from."""
-    first, last = np.diff(parts, prepend=-1) > 0, np.diff(parts, append=parts[-1] + 1) > 0
-    texts = [column for column in columns if column.name not in readings]
-    mixed = [column for column in columns if column.name in readings and readings[column.name].unread.any()]
-    totals = _by_label(texts, last, numeric=False)
-    for column in texts if totals.any() else []:  # a company called Total has a country, too
-        is_gap = column.is_text_gap[column.levels.codes]
-        totals &= is_gap | ~_says(column, r"[\pL\d]") | _says(column, f"{_MENTIONS_LABEL}|{_MAY_BE_LABEL}")
-    totals |= _by_label(mixed, last, numeric=True)
-
-    numbers = [reading.values for reading in readings.values() if reading.rule.kind == "number"]
+@np.errstate(all="ignore")
+def total_rows(
+    columns: Sequence[TextColumn], parsed: dict[str, ParsedColumn], parts: np.ndarray
+) -> np.ndarray:
+    """Marks the totals and the means. `parts` tells apart the exports that a file was joined from."""
+    numbers = [each.values for each in parsed.values() if each.rule.kind == "number"]
     # Totals stand above their rows too, so everything is tried from the bottom up as well.
     backwards = [values[::-1] for values in numbers]
-    totals |= _by_arithmetic(numbers, last, False) | _by_arithmetic(backwards, first[::-1], False)[::-1]
-    for column in texts + mixed:
-        if (marked := _says(column, _MENTIONS_SUM)).any():
-            below, above = (
-                _by_arithmetic(numbers, marked, True),
-                _by_arithmetic(backwards, marked[::-1], True),
-            )
-            found = below if below.sum() >= above.sum() else above[::-1]
+    first, last = np.diff(parts, prepend=-1) > 0, np.diff(parts, append=parts[-1] + 1) > 0
+    totals = _summarises(numbers, last, False) | _summarises(backwards, first[::-1], False)[::-1]
+    for column in columns:
+        has_words = column.name not in parsed or parsed[column.name].unread.any()
+        if has_words and (labels := column.matches(_MENTIONS_LABEL)).any():
+            others = column.matches(_OTHER_STATISTIC)
+            below = _labelled_totals(numbers, labels, others)
+            above = _labelled_totals(backwards, labels[::-1], others[::-1])[::-1]
+            found = below if below.sum() >= above.sum() else above
             # Among many rows of a category called "total", a few add up by chance.
-            if (found | totals)[marked].sum() >= marked.sum() / 2:
+            if (found | totals)[labels].sum() >= labels.sum() / 2:
                 totals |= found
     return totals

@@ -4,14 +4,16 @@ import ast
 import pickle
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from narwhals.typing import IntoDataFrame
+from numpy.typing import ArrayLike
 
+from shallownets.datasets.csv.reuse import type_like
 from shallownets.datasets.csv.summary import TableSummary
-from shallownets.datasets.csv.table import type_like
 from shallownets.encoding.encoder import Encoder
+from shallownets.encoding.frames import as_pandas
 from shallownets.errors import InputError
 from shallownets.experiments.supervised.predictors import predictions, probabilities
 from shallownets.experiments.supervised.stored import Stored
@@ -30,7 +32,17 @@ def _as_pandas_reads(labels: tuple[str, ...]) -> np.ndarray:
 
 
 class SavedModel:
-    """`predictor` takes encoded rows. `classes_` names the columns of `predict_proba`."""
+    """The model of one run of a study, with the rules by which its training file was read.
+
+    `load_model` makes it.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, in the order of the columns of `predict_proba`. It is empty for regression.
+    predictor : object
+        The fitted model itself. It takes rows that have been encoded, and gives class numbers.
+    """
 
     def __init__(self, stored: Stored) -> None:
         self.predictor = (
@@ -41,23 +53,55 @@ class SavedModel:
         self._summary = TableSummary.model_validate(stored.summary) if stored.summary else None
         self._encoder = Encoder.model_validate(stored.encoder) if stored.encoder else None
 
-    def _inputs(self, frame: Any) -> Any:
-        if self._summary:
+    def _inputs(self, rows: IntoDataFrame | ArrayLike) -> pd.DataFrame | np.ndarray:
+        frame = as_pandas(rows)
+        if not self._summary:  # A bundled data set's columns have no names.
+            frame = pd.DataFrame(np.asarray(rows if frame is None else frame, dtype=float)).add_prefix("x")
+        elif frame is None:
+            raise InputError("This model finds its columns by name, so give it the rows as a DataFrame.")
+        else:
             frame = type_like(frame, self._summary)
-        else:  # A bundled data set's columns have no names.
-            frame = pd.DataFrame(np.asarray(frame, dtype=float)).add_prefix("x")
         if self._stored.raw:
             return frame
         return (
             self._encoder.transform(frame) if self._encoder else frame.to_numpy()
         ) * self._stored.input_scale
 
-    def predict(self, frame: pd.DataFrame) -> np.ndarray:
-        """Labels or values, from rows as the CSV had them. Columns are found by name."""
+    def predict(self, frame: IntoDataFrame | ArrayLike) -> np.ndarray:
+        """Predict a label or a value for each row.
+
+        Parameters
+        ----------
+        frame : DataFrame of pandas, polars or Arrow
+            Rows as the training file had them. Columns are found by name, and others are ignored. A model of
+            a bundled data set takes an array, since its columns have no names.
+
+        Returns
+        -------
+        y : ndarray of shape (n_samples,)
+            The predictions.
+        """
         found = predictions(self.predictor, self._inputs(frame), len(self.classes_))
         return self.classes_[found] if len(self.classes_) else found
 
-    def predict_proba(self, frame: pd.DataFrame) -> np.ndarray:
+    def predict_proba(self, frame: IntoDataFrame | ArrayLike) -> np.ndarray:
+        """Estimate the probability of each class.
+
+        Parameters
+        ----------
+        frame : DataFrame of pandas, polars or Arrow
+            Rows as for `predict`.
+
+        Returns
+        -------
+        probabilities : ndarray of shape (n_samples, n_classes)
+            The columns follow `classes_`.
+
+        Raises
+        ------
+        ValueError
+            If the model is a regressor, or a classifier that gives no probabilities.
+        """
         found = probabilities(self.predictor, self._inputs(frame), len(self.classes_))
         if found is None:
             raise InputError("This model gives no probabilities.")
@@ -65,9 +109,31 @@ class SavedModel:
 
 
 def load_model(record: str | Path) -> SavedModel:
-    """The model of one run of a user's experiment. `record` is a path from that column of runs.csv.
+    """Load the model of one run of your own experiment.
 
-    The built-in methods' models are plain data. A user's own estimator is a pickle, so loading it runs code.
+    The built-in methods' models are plain data, so loading one runs no code from the file. An estimator from
+    another package is a pickle: load it only from people you trust.
+
+    Parameters
+    ----------
+    record : str or Path
+        The run's record, as the column `record` of runs.csv gives it.
+
+    Returns
+    -------
+    model : SavedModel
+        It has `predict`, `predict_proba` and `classes_`, and reads rows as the training file was read.
+
+    Raises
+    ------
+    ValueError
+        If the record holds no model.
+
+    Examples
+    --------
+    >>> runs = pd.read_csv("reports/cellar/runs.csv")  # doctest: +SKIP
+    >>> model = shallownets.load_model(runs["record"].iloc[0])  # doctest: +SKIP
+    >>> model.predict(pd.read_csv("new_wines.csv"))  # doctest: +SKIP
     """
     if not (stored := read_json(record).get("model")):
         raise InputError(

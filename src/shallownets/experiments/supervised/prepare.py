@@ -46,7 +46,8 @@ def prepare_mnist(which: Bundled, paths: Paths) -> Made:
 
 
 def prepare_csv(table: UserCsv, paths: Paths) -> Made:
-    from shallownets.datasets.csv.table import read_like, read_table
+    from shallownets.datasets.csv.reuse import read_like
+    from shallownets.datasets.csv.table import read_table
     from shallownets.datasets.from_tables import as_prepared
 
     files = {key: Path(path) for key, path in paths.task.locations.items()}

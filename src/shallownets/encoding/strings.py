@@ -1,4 +1,4 @@
-"""Small operations on columns of text."""
+"""Operations on Arrow arrays of text, whose results are NumPy masks."""
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from shallownets.datasets.csv.names import BLANKS
+from shallownets.encoding.rules import BLANKS
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

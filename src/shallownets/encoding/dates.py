@@ -6,15 +6,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from shallownets.datasets.csv.arrays import trimmed
-from shallownets.datasets.csv.numbers import clock
-from shallownets.datasets.csv.options import DateOrder
+from shallownets.encoding.numbers import clock
+from shallownets.encoding.rules import DateOrder
+from shallownets.encoding.strings import matching, trimmed
 
 _NAMES = "january february march april may june july august september october november december".split()
 _MONTHS = {name[:length]: number for number, name in enumerate(_NAMES, 1) for length in (3, 9)} | {"sept": 9}
 _ISO = r"^(\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?)?)?$"
 _TIME = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp]\.?[Mm]\.?)?"
-_PARTS = rf"^(?P<day>.{{5,32}}?)(?:(?:T|,? +)(?P<time>{_TIME}) ?(?P<zone>Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?)?$"
+_ZONE = r"Z|UTC|GMT|[+-]\d\d(?::?\d\d)?"
+_PARTS = rf"^(?P<day>.{{5,32}}?)(?:(?:T|,? +)(?P<time>{_TIME}) ?(?P<zone>{_ZONE})?)?$"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _DAY, _MONTH, _YEAR = r"(?P<d>\d\d?)(?:st|nd|rd|th)?", r"(?P<m>[a-z]{3,9})\.?", r"(?P<y>\d{4})"
 _LAYOUTS = [
@@ -30,8 +31,10 @@ _LAYOUTS = [
         rf"{_MONTH},?[- ]{_YEAR}",
     )
 ]
-# With points, a short year needs two digits throughout: 1.2.10 is a version.
-_UNORDERED = re.compile(r"(?!\d\.\d+\.\d\d$|\d+\.\d\.\d\d$)(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)", re.ASCII)
+# With points, a short year needs two digits throughout: 1.2.10 is a version. Likewise 10-2-3 is a score.
+_UNORDERED = re.compile(
+    r"(?!\d\.\d+\.\d\d$|\d+\.\d\.\d\d$)(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d|(?<=/)\d)", re.ASCII
+)
 NO_DATE = np.datetime64("NaT", "us")
 
 
@@ -94,21 +97,23 @@ def to_dates(texts: pa.StringArray, order: DateOrder | None, first_year: int = 1
     return midnights + np.round(seconds * 1e6).astype("timedelta64[us]")
 
 
+def zone_of(texts: pa.StringArray) -> str | None:
+    """ "UTC" if all of these dates have a time zone, "" if none has, and None if only some have."""
+    zoned = matching(texts, rf"{_TIME} ?({_ZONE})$")
+    return "" if not zoned.any() else "UTC" if zoned.all() else None
+
+
 def possible_orders(cells: pa.StringArray | pa.ChunkedArray) -> list[DateOrder | None]:
-    """The orders of day and month that read the most cells. Two that give the same dates count once."""
-    unordered = cells.filter(pc.match_substring_regex(cells, r"^\W*\d\d?[-/.]\d\d?[-/.]\d\d")).unique()
+    """The orders of day, month and year that read the most cells. Two that give the same dates count once."""
+    unordered = cells.filter(pc.match_substring_regex(cells, r"^\W*\d\d?[-/.]\d\d?[-/.]\d")).unique()
     days = pc.replace_substring_regex(trimmed(unordered), r"[T, ].*", "").unique()
     if not len(days):
         return [None]
-    orders: list[DateOrder] = ["dmy", "mdy"]
-    if pc.all(pc.match_substring_regex(days, r"^\d\d-\d\d-\d\d$")).as_py():
-        orders.append("ymd")
-    readings = {order: to_dates(days, order) for order in orders}
-    unread = {order: np.isnat(dates).sum() for order, dates in readings.items()}
+    orders: list[DateOrder] = ["dmy", "mdy", "ymd"]
+    parsed = {order: to_dates(days, order) for order in orders}
+    unread = {order: np.isnat(dates).sum() for order, dates in parsed.items()}
     best = {
-        readings[order].tobytes(): order
-        for order in reversed(orders)
-        if unread[order] == min(unread.values())
+        parsed[order].tobytes(): order for order in reversed(orders) if unread[order] == min(unread.values())
     }
     return [order for order in orders if order in best.values()]
 

@@ -1,4 +1,4 @@
-"""Everything that is wrong with one file, gathered into one message."""
+"""Everything that is wrong with one file, gathered into one message with the config lines that settle it."""
 
 import json
 from dataclasses import dataclass, field
@@ -25,7 +25,7 @@ def _yaml(value: object) -> str:
 
 
 @dataclass
-class Problems:
+class Diagnostics:
     source: str
     options: CsvOptions
     found: list[str] = field(default_factory=list)
