@@ -60,6 +60,7 @@ def test_importances_are_in_the_users_columns(fitted):
     assert importances[["name", "noise"]].max() < 0.02 < importances.drop(["name", "noise"]).min()
 
 
+@pytest.mark.filterwarnings("ignore:Column .town. has no level")
 def test_unseen_levels_and_gaps_give_an_average_prediction(fitted):
     frame, _ = mixed_table(1000, 1)
     usual = fitted.predict(frame).mean()
@@ -123,7 +124,7 @@ def test_a_weight_is_as_good_as_copies():
 def test_many_levels_on_one_thread_and_on_two():
     rng = np.random.default_rng(0)
     effects, level = rng.normal(size=3000), rng.integers(3000, size=70_000)  # over 10,000 rows a fold
-    frame = pd.DataFrame({"shop": level.astype(str), "x": rng.normal(size=len(level))})
+    frame = pd.DataFrame({"shop": pd.Categorical(level), "x": rng.normal(size=len(level))})
     signal = effects[level] + frame["x"]
     y, predictions = signal + rng.normal(0, 0.5, len(level)), []
     for threads in (1, 2):

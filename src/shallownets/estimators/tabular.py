@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from shallownets.encoding.cycles import periods, with_cycles
 from shallownets.encoding.encoder import Encoder
+from shallownets.encoding.frames import as_targets
 from shallownets.estimators.base import GroupAwareEstimator, ShallowClassifier, ShallowRegressor
 from shallownets.estimators.rows import checked_groups, checked_weights, holds_measurements, make_problem
 from shallownets.fitting.memory import require_memory
@@ -67,7 +68,7 @@ class _Tabular(GroupAwareEstimator):
         self._check_number("n_networks", 1, whole=True)
         self._check_number("n_bins", 1, whole=True)
         self._check_number("budget", 1e-30)
-        y = validate_data(self, y=y, multi_output=True)
+        y = validate_data(self, y=as_targets(y), multi_output=True)
         frame = self._frame(X, reset=True)
         check_consistent_length(frame, y)
         weights = checked_weights(sample_weight, len(frame))
@@ -120,6 +121,7 @@ class _Tabular(GroupAwareEstimator):
 
     def _frame(self, X: Any, reset: bool) -> pd.DataFrame:
         """X as a DataFrame whose columns match those of training by position."""
+        X = self._checked_frame(X, reset)
         frame = _as_frame(X)
         names = [str(label) for label in frame.columns.tolist()]
         known = names if reset else [spec.name for spec in self.encoder_.columns]
