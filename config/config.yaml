@@ -15,10 +15,13 @@ experiments:
   pisigma:
     penalties: [l2, l12, group_lasso]
     claim_seeds: 200 # ours: the claims use at least this many
+    reading_seeds: null # the other readings use the same
     n_units: 3
     samples: 101
     lam: 1.0e-4
     eta: 4.0e-4
+    eta_decay: 0
+    shuffle: false # ours
     epochs: 5000
     tol: 1.0e-4
     interval: [-2, 2] # ours
@@ -27,12 +30,15 @@ experiments:
     init_range: 1 # ours
     smoothing: 0.05 # ours
     controls: [none, smooth_l12, smooth_group_lasso]
-    sensitivity:
-      interval: [[-1, 1], [0, 2], [-3, 3]]
+    readings: # other ways to fill what the paper leaves open. They judge its claims too
+      interval: [[-1, 1], [0, 2]]
       encoding: [repeat]
       activation: [tanh, logistic]
-      init_range: [0.25, 2]
+      init_range: [0.25]
+      shuffle: [true]
+    sensitivity: # settings that contradict the paper. They explain results, and judge nothing
       lam: [1.0e-6, 1.0e-5, 1.0e-3, 1.0e-2, 0.1, 1]
+    falling_rate: {eta_decay: 1.0e-3, epochs: 200000}
     pruning: [g, planted, parity, gabor]
 
   sinc:
@@ -43,12 +49,13 @@ experiments:
     iterations: 10
     ridge: 0 # the pseudo-inverse
     tuning_seeds: 5
-    sensitivity:
-      ridge: [1.0e-10, 1.0e-6, 1.0e-3]
-      noise: [0.2]
-      step_factor: [0.1, 10]
+    claim_seeds: 50 # ours
+    readings:
       line_search: [armijo]
       init_range: [0.25, 2]
+    sensitivity:
+      ridge: [1.0e-10, 1.0e-3]
+      noise: [0.2]
 
   diabetes:
     dataset: diabetes # a substitute; `csv` and `target` put your copy of the original in its place
@@ -56,11 +63,11 @@ experiments:
     iterations: 10
     ridge: 0
     tuning_seeds: 5
-    sensitivity:
-      ridge: [1.0e-10, 1.0e-3, 1]
-      step_factor: [0.1, 10]
+    readings:
       line_search: [armijo]
       init_range: [0.25, 2]
+    sensitivity:
+      ridge: [1]
 
   mnist:
     dataset: mnist
@@ -72,12 +79,10 @@ experiments:
     closest_reading: # found after the fact, by looking for the paper's 512, 128 and 90 units. It judges nothing
       usa: {step: 1.0e-3, n_hidden: [128, 256]}
       cg: {line_search: halving, n_hidden: [64, 128]}
-    sensitivity:
-      ridge: [0, 1]
-      input_scale: [255] # raw pixels
-      step_factor: [0.1, 10]
+    readings:
       line_search: [armijo]
       init_range: [0.25, 2]
+      input_scale: [255] # raw pixels
 
   digits:
     dataset: digits
@@ -85,12 +90,12 @@ experiments:
     iterations: 15
     ridge: 1.0e-3
     tuning_seeds: 3
-    sensitivity:
-      ridge: [0, 1]
-      input_scale: [16]
-      step_factor: [0.1, 10]
+    readings:
       line_search: [armijo]
       init_range: [0.25, 2]
+      input_scale: [16]
+    sensitivity:
+      ridge: [0]
 
 # What every experiment but pisigma takes where it says nothing, your own included.
 defaults:
@@ -129,7 +134,7 @@ claims:
   smallest_reduction: 0.01 # of an error, a number of epochs or a time
   smallest_accuracy_gain: 0.001
   time_factor: 1.5 # two times are alike within this factor
-  size_factor: 1.5 # and two numbers of units within this
+  size_factor: 1.5 # and a number of units is like the paper's within this
   smallest_share: 0.5 # of seeds, for a claim that is a count
   vanishing_gradient: 0.01 # of a curve's start: the least that a linear plot shows
   removed_norm: 0.01

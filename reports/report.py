@@ -13,13 +13,11 @@ from PIL import Image
 
 
 def embedded(image: re.Match[str]) -> str:
-    """On a narrow screen a figure scrolls, and does not shrink past reading."""
+    """A figure fits the screen. On a phone, a tap enlarges it."""
     path = Path(image[1])
     width, data = Image.open(path).width, base64.b64encode(path.read_bytes()).decode()
-    size = f"width: {width * 0.54:.0f}px; min-width: {width * 0.36:.0f}px"
-    return (
-        f'<div class="wide figure"><img src="data:image/png;base64,{data}" {image[2]} style="{size}"></div>'
-    )
+    tag = f'<img src="data:image/png;base64,{data}" {image[2]} width="{width * 0.54:.0f}">'
+    return f'<div class="figure" tabindex="0">{tag}</div>'
 
 
 page = MarkdownIt("commonmark").enable("table").render(Path("report.md").read_text(encoding="utf-8"))

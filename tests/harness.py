@@ -23,8 +23,23 @@ TINY = {
     "include": ["pisigma", "sinc"],
     "defaults": {"improved": [], "controls": []},
     "experiments": {
-        "pisigma": {"epochs": 300, "sensitivity": None, "pruning": [], "claim_seeds": 5},
-        "sinc": {"samples": 200, "n_hidden": [6], "iterations": 3, "sensitivity": None, "tuning_seeds": 2},
+        "pisigma": {
+            "epochs": 300,
+            "sensitivity": None,
+            "pruning": [],
+            "claim_seeds": 5,
+            "readings": None,
+            "falling_rate": None,
+        },
+        "sinc": {
+            "samples": 200,
+            "n_hidden": [6],
+            "iterations": 3,
+            "sensitivity": None,
+            "tuning_seeds": 2,
+            "claim_seeds": 0,
+            "readings": None,
+        },
     },
 }
 CELLAR = {"csv": "wine.csv", "target": "quality", "task": "classification", "n_hidden": [4], "iterations": 3}

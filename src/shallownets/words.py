@@ -7,10 +7,10 @@ DASH = "–"
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
-def listed(items: Iterable[object]) -> str:
+def listed(items: Iterable[object], joiner: str = "and") -> str:
     """A, B and C."""
     *others, last = [str(item) for item in items] or ["none"]
-    return f"{', '.join(others)} and {last}" if others else last
+    return f"{', '.join(others)} {joiner} {last}" if others else last
 
 
 def some(items: Sequence[object], count: int | None = None, most: int = 5) -> str:
@@ -79,10 +79,23 @@ def setting(value: object) -> str:
 
 
 def variation_words(variation: str) -> str:
+    """A variation's name, such as `init_range=2`, in words that can follow "with"."""
     key, equals, value = variation.partition("=")
-    if key == "step_factor":
-        return f"USA's step × {value}"
-    if key == "line_search":
-        return f"{value.capitalize()}'s line search"
-    names = {"lam": "λ", "eta": "η", "init_range": "starting range"}
-    return f"{names.get(key, key.replace('_', ' '))} = {value}" if equals else "our reading"
+    phrases = {
+        "line_search=armijo": "Armijo's line search",
+        "line_search=wolfe": "Wolfe's line search",
+        "line_search=halving": "steps halved from 1",
+        "shuffle=True": "shuffled samples",
+        "shuffle=False": "samples in order",
+        "encoding=repeat": "inputs (x, x, −1)",
+        "encoding=square": "inputs (x, x², −1)",
+        "activation": "a {} output",
+        "init_range": "starting weights within ±{}",
+        "input_scale": "inputs × {}",
+        "interval": "x in {}",
+        "step_factor": "USA's step × {}",
+        "lam": "λ = {}",
+        "eta": "η = {}",
+    }
+    phrase = phrases.get(variation) or phrases.get(key) or key.replace("_", " ") + " = {}"
+    return phrase.format(value.replace("[-", "[−")) if equals else "our reading"

@@ -6,14 +6,18 @@ import pytest
 from invented import RULES, Given, run
 from shallownets.experiments.kind import About, View
 from shallownets.experiments.paper_a import claims as paper_a
-from shallownets.experiments.paper_a.specs import Descent, PiSigmaRun
+from shallownets.experiments.paper_a.specs import Descent, Descents, PiSigmaRun
 from shallownets.experiments.paper_b import claims as paper_b
-from shallownets.reporting.ledger import ledger_frame
-from shallownets.stats.verdicts import judge_family
+from shallownets.reporting.ledger import claim_frame, reading_frame
+from shallownets.stats.readings import judge_readings
 
 SIZES = [16, 32, 64, 128, 256, 512, 1024]
 PAPER = {"elm": 512, "usa": 128, "cg": 90}
-FALLS = Descent(start=1, end=0.005, rises=40, largest_rise=0.005)
+
+
+def curve(**changes):
+    after = Descent(**{"start": 1, "end": 0.005, "largest_rise": 0.005} | changes)
+    return Descents(before=after.model_copy(update={"start": 10}), after=after)
 
 
 def pisigma_runs(ratio=1.0, noise=0.002, seeds=10, **fixed):
@@ -25,12 +29,14 @@ def pisigma_runs(ratio=1.0, noise=0.002, seeds=10, **fixed):
             fields = dict.fromkeys(["train_score", "test_score", "loss", "data_loss"], error)
             fields |= {
                 "epochs_to_settle": round(1e9 * error),
-                "error": FALLS,
-                "gradient": FALLS,
+                "error": curve(),
+                "gradient": curve(),
                 "unit_norms": [1, 0, 1],
             }
             usual = run(experiment="pisigma", penalty=penalty, seed=seed).model_dump()
-            runs.append(PiSigmaRun(**usual | fields | fixed, lam=1e-4, least_data_loss=0, weights=()))
+            runs.append(
+                PiSigmaRun(**usual | fields | fixed, lam=1e-4, grad_norm=0, least_data_loss=0, weights=())
+            )
     return runs
 
 
@@ -64,14 +70,27 @@ def small_tables(**changes):
     return sinc + slfn_runs("diabetes", [150], lambda name, _: 1 - PAPER[name] / 2000, **changes)
 
 
-def ledger(runs, data="paper", settings=None):
+def varied(runs, variation, *methods):
+    return [
+        each.model_copy(update={"variation": variation})
+        for each in runs
+        if not methods or each.method in methods
+    ]
+
+
+def conclusions(runs, data="paper", settings=None):
     of_a, of_b = ([each for each in runs if (each.experiment == "pisigma") == side] for side in (True, False))
     about = {
         e.experiment: About(label="Data", data=data, methods=tuple(PAPER), extra_sizes=(16, 32)) for e in of_b
     }
     view = View(about=about, rules=RULES, settings=settings or {})
-    family = paper_a.examine(view, Given(of_a)) + paper_b.examine(view, Given(of_b))
-    return ledger_frame(judge_family(family, RULES.alpha), RULES.alpha).set_index("id")
+    return judge_readings(
+        paper_a.examine(view, Given(of_a)) + paper_b.examine(view, Given(of_b)), RULES.alpha
+    )
+
+
+def ledger(runs, **options):
+    return claim_frame(conclusions(runs, **options), RULES.alpha).set_index("id")
 
 
 @pytest.mark.parametrize(
@@ -95,36 +114,108 @@ def test_a4_is_about_e_and_its_finding_says_where_the_gap_comes_from():
     claim = ledger(pisigma_runs(0.8, noise=0, data_loss=1.0)).loc["A4"]
     assert claim["verdict"] == "supported"
     assert "E is 20% below L2's" in claim["finding"]
-    assert "left out it is 0%" in claim["finding"]
+    assert "the larger gap is 0%" in claim["finding"]
 
 
 def test_holm_s_correction_goes_across_the_tested_claims_in_both_directions():
     for ratio, column in ((0.8, "p"), (1.25, "p_short")):
         tested = ledger(pisigma_runs(ratio)).dropna(subset=column)
-        assert tested[f"{column}_holm"].min() == pytest.approx(6 * tested[column].min(), abs=0)
+        assert tested[f"{column}_holm"].min() == pytest.approx(7 * tested[column].min(), abs=0)
 
 
 @pytest.mark.parametrize(
     ("changes", "verdicts"),
     [
-        ({}, ["supported", "supported"]),
-        (
-            {"gradient": FALLS.model_copy(update={"largest_rise": 0.02}), "unit_norms": [1, 1, 1]},
-            ["refuted"] * 2,
-        ),
-        ({"error": FALLS.model_copy(update={"end": 0.5}), "unit_norms": [0, 0, 0]}, ["refuted"] * 2),
+        ({}, ["supported"] * 3),
+        ({"gradient": curve(largest_rise=0.2), "unit_norms": [1, 1, 1]}, ["supported", "refuted", "refuted"]),
+        ({"error": curve(end=0.5), "unit_norms": [0, 0, 0]}, ["refuted", "refuted", "supported"]),
+        ({"error": curve(end=np.nan)}, ["refuted", "supported", "supported"]),
     ],
 )
 def test_the_counts(changes, verdicts):
-    assert ledger(pisigma_runs(seeds=20, **changes)).loc[["A5", "A6"], "verdict"].tolist() == verdicts
+    assert ledger(pisigma_runs(seeds=20, **changes)).loc["A5":"A7", "verdict"].tolist() == verdicts
+
+
+def test_a_floor_that_only_the_untrained_network_s_spike_hides_leads_the_finding():
+    claim = ledger(pisigma_runs(seeds=20, gradient=curve(end=0.05))).loc["A7"]
+    assert (claim["verdict"], claim["readings"], claim["readings_supporting"]) == ("depends", 2, 1)
+    assert claim["finding"].startswith("The gradient norm levels off near 0.050.")
+    assert claim["finding"].endswith("holds with a plot that starts before the first epoch.")
+
+
+def test_a_start_that_ruins_every_penalty_is_counted_and_one_that_ruins_a_single_penalty_decides_nothing():
+    runs, ruined = pisigma_runs(0.8, seeds=20), {"status": "diverged", "train_score": np.nan}
+    claims = ledger([each.model_copy(update=ruined) for each in runs[:3]] + runs[3:])
+    assert (claims.loc["A1", "verdict"], claims.loc["A1", "seeds"]) == ("supported", 19)
+    assert "1 seed in which all three diverged" in claims.loc["A1", "evidence"]
+    assert claims.loc["A5", "effect"] == 19 / 20
+    assert ledger([runs[0].model_copy(update=ruined), *runs[1:]]).loc["A1", "verdict"] == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    ("ours", "other", "verdict", "supporting"),
+    [
+        ({"ratio": 1.25}, {"ratio": 0.8}, "depends", 1),
+        ({"ratio": 0.99, "noise": 0.1}, {"ratio": 0.8}, "depends", 1),
+        ({"ratio": 0.8}, {"ratio": 1.25}, "supported", 1),
+        ({"ratio": 0.8}, {"ratio": 0.8}, "supported", 2),
+        ({"ratio": 1.25}, {"ratio": 0.9998, "noise": 1e-7}, "refuted", 0),
+        ({"ratio": 0.9998, "noise": 1e-7}, {"ratio": 1.25}, "negligible", 0),
+        ({"ratio": 1.25}, {"ratio": 0.99, "noise": 0.1}, "inconclusive", 0),
+    ],
+)
+def test_a_verdict_over_readings(ours, other, verdict, supporting):
+    others = varied(pisigma_runs(**other), "shuffle=True") + varied(pisigma_runs(1.25), "init_range=0.25")
+    claim = ledger(pisigma_runs(**ours) + others).loc["A1"]
+    assert (claim["verdict"], claim["readings"], claim["readings_supporting"]) == (verdict, 3, supporting)
+    assert ("shuffled samples" in claim["finding"]) == (verdict in ("depends", "inconclusive"))
+    assert "starting weights" not in claim["finding"]
+
+
+@pytest.mark.parametrize(("error", "verdict"), [(1, "depends"), (10, "refuted")])
+def test_a_faster_line_search_supports_b4_only_if_its_error_is_still_the_lowest(error, verdict):
+    quicker = varied(small_tables(), "line_search=armijo", "cg")
+    quicker = [each.model_copy(update={"test_score": error * each.test_score}) for each in quicker]
+    claims = ledger(small_tables(seconds=(1, 10, 20)) + quicker)
+    assert (claims.loc["B4", "verdict"], claims.loc["B2", "verdict"]) == (verdict, "supported")
+
+
+@pytest.mark.parametrize(
+    ("sizes", "crossings", "verdict", "readings"),
+    [
+        ([64], PAPER, "inconclusive", 1),
+        ([64], PAPER | {"cg": 200}, "inconclusive", 1),
+        (SIZES, PAPER, "depends", 2),
+        (SIZES, PAPER | {"cg": 200}, "refuted", 2),
+    ],
+)
+def test_a_reading_counts_only_where_it_ran_at_every_size(sizes, crossings, verdict, readings):
+    other = varied(mnist_runs(crossings, sizes), "line_search=armijo", "cg")
+    runs = mnist_runs(PAPER | {"cg": 200}) + small_tables() + other
+    claims = ledger(runs)
+    assert claims.loc[["B5", "B6"], ["verdict", "readings"]].values.tolist() == [[verdict, readings]] * 2
+    shown = reading_frame(conclusions(runs), RULES.alpha).groupby("id").size()
+    assert (shown["B5"], shown["B2"]) == (2, 1)
+
+
+@pytest.mark.parametrize(("loss", "verdict"), [(2e-11, "supported"), (0.9e-11, "refuted")])
+def test_b10_sets_cg_against_steepest_descent_at_objectives_near_rounding(loss, verdict):
+    runs = [each.model_copy(update={"loss": 1e-11}) for each in small_tables()]
+    runs += [e.model_copy(update={"algorithm": "sd", "loss": loss}) for e in runs if e.method == "cg"]
+    assert ledger(runs).loc["B10", ["verdict", "role"]].tolist() == [verdict, "premise"]
 
 
 def test_a_world_in_which_paper_b_is_right():
     claims = ledger(mnist_runs() + small_tables())
-    assert claims["verdict"].tolist() == ["not tested"] * 6 + ["supported"] * 9
-    assert (
-        claims.loc["B6", "finding"] == "90% on MNIST takes 512 units with ELM, 128 with USA and 90 with CG."
-    )
+    assert claims["verdict"].tolist() == ["not tested"] * 7 + ["supported"] * 9 + ["not tested"]
+    assert claims.loc["B6", "finding"] == "It takes 512 units with ELM, 128 with USA and 90 with CG."
+    assert list(claims.index[claims["role"] == "premise"]) == ["A6", "B7", "B9", "B10"]
+
+
+def test_b6_is_about_the_order_and_its_finding_says_which_sizes_differ():
+    claim = ledger(mnist_runs(PAPER | {"usa": 300, "cg": 40})).loc["B6"]
+    assert claim["verdict"] == "supported"
+    assert claim["finding"].endswith("We did not reproduce the paper's size for USA or CG.")
 
 
 @pytest.mark.parametrize(
@@ -137,9 +228,8 @@ def test_a_world_in_which_paper_b_is_right():
         (mnist_runs(PAPER | {"cg": 200}), "B5", "refuted"),
         (mnist_runs(PAPER | {"cg": 200}), "B8", "refuted"),
         (mnist_runs(PAPER | {"cg": 4}), "B6", "supported"),
-        (mnist_runs(PAPER | {"usa": 300}), "B6", "refuted"),
         (mnist_runs(PAPER | {"usa": 40}), "B6", "refuted"),
-        (mnist_runs(sizes=SIZES[:5]), "B6", "inconclusive"),
+        (mnist_runs(sizes=SIZES[:3]), "B6", "inconclusive"),
         (mnist_runs(test_seconds=lambda size, time: 1 / size), "B7", "refuted"),
         (mnist_runs(test_seconds=lambda size, time: size * time), "B7", "refuted"),
         (mnist_runs(seconds=(1, 10, 9)), "B9", "refuted"),

@@ -9,7 +9,8 @@ from scipy import stats
 from invented import RULES, run
 from shallownets.stats.estimates import paired_t, wilcoxon
 from shallownets.stats.judge import TEST_ACCURACY, TEST_RMSE, Judge
-from shallownets.stats.verdicts import Evidence, Examined, holm, judge_family
+from shallownets.stats.readings import judge_readings
+from shallownets.stats.verdicts import Claim, Evidence, Examined, holm, judge_family
 
 JUDGE = Judge(RULES)
 
@@ -103,3 +104,20 @@ def test_false_verdicts_are_rare_where_the_effect_is_at_its_mark(compare, at_the
     )
     assert found["supported"] <= 0.05 * studies
     assert found["refuted"] + found["negligible"] <= 0.05 * studies
+
+
+@pytest.mark.parametrize(("claims", "readings"), [(1, 2), (1, 9), (7, 8)])
+def test_false_support_is_rare_over_all_claims_and_readings_together(claims, readings):
+    """Every effect is at its mark, and the readings are independent, which is the hardest case."""
+    rng, studies, false = np.random.default_rng(2), 1000, 0
+    pool = [errors(rng, 0.99) for _ in range(3000)]
+    for _ in range(studies):
+        drawn = rng.choice(len(pool), (claims, readings), replace=False)
+        examined = [
+            Examined(Claim(str(claim), "", "", "", None), Evidence([pool[index]], ""), "other" * reading)
+            for (claim, reading), index in np.ndenumerate(drawn)
+        ]
+        false += any(
+            each.verdict in ("supported", "depends") for each in judge_readings(examined, RULES.alpha)
+        )
+    assert 0 < false <= 0.05 * studies

@@ -23,12 +23,14 @@ use rule step as repeat_pisigma with:
         batch_of_experiment
 
 
-# One penalty's other readings.
+# One penalty under other readings or other settings.
 use rule step as vary_pisigma with:
     output:
-        receipt="results/{name}/pisigma/{method}/sensitivity{seed}.{fingerprint}.runs",
+        receipt="results/{name}/pisigma/{method}/{purpose}{seed}.{fingerprint}.runs",
     log:
-        "logs/{name}/pisigma/{method}/sensitivity{seed}.{fingerprint}.log",
+        "logs/{name}/pisigma/{method}/{purpose}{seed}.{fingerprint}.log",
+    wildcard_constraints:
+        purpose="readings|sensitivity|rates",
     group:
         batch_of_experiment
 

@@ -30,6 +30,21 @@ use rule step as train_slfn with:
         batch_of_experiment
 
 
+# What only the claims need, for a batch of seeds: further seeds, steepest descent and other readings.
+use rule step as repeat_slfn with:
+    input:
+        data=PREPARED_DATA,
+        steps=made_by("search_step"),
+    output:
+        receipt="results/{name}/{experiment}/{method}/{purpose}{seed}.{fingerprint}.runs",
+    log:
+        "logs/{name}/{experiment}/{method}/{purpose}{seed}.{fingerprint}.log",
+    wildcard_constraints:
+        experiment="(?!pisigma/)[^/]+",
+        purpose="claims|readings|closest",
+    priority: 1
+
+
 for name in ("table1", "table2", "table3"):
 
     rule:

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
 
 from shallownets.experiments.methods import Method
 from shallownets.jobs.job import Job
@@ -13,6 +15,8 @@ from shallownets.runs.metrics import DEFAULT
 from shallownets.runs.run import Task
 from shallownets.stats.rules import Rules
 from shallownets.typed import Model, Settings
+
+Seeds = Annotated[int, Field(ge=0, le=10_000)]
 
 
 class Hypothesis(Settings, frozen=True):
@@ -84,7 +88,7 @@ class Plan:
     exhibits: Sequence[Exhibit] = ()
     about: Mapping[str, About] = field(default_factory=dict)  # by experiment
     looks: Looks = field(default_factory=Looks)
-    claims: Part | None = None  # gives a list of `Examined`
+    claims: Part | None = None  # gives a list of `Examined`, for each claim and reading
     variations: Part | None = None  # gives a list of `Variation`
     hypotheses: Part | None = None  # like `claims`, but a family of their own
     prose: Part | None = None  # gives `Prose`
@@ -109,6 +113,10 @@ class Context:
 
     def seed_range(self, at_least: int = 0) -> range:
         return range(self.first_seed, self.first_seed + max(self.seeds, at_least))
+
+    def reading_range(self, claim_seeds: int, reading_seeds: int | None) -> range:
+        """The other readings take the claims' seeds, or the first of them."""
+        return self.seed_range(claim_seeds if reading_seeds is None else min(claim_seeds, reading_seeds))
 
     def results(self, experiment: str) -> str:
         return f"results/{self.name}/{experiment}"

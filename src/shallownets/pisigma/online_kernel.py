@@ -117,7 +117,8 @@ def online_kernel(
             for last in range(M - 1 if shuffle else 0, 0, -1):
                 other = int(rng.random() * (last + 1))
                 order[last], order[other] = order[other], order[last]
-            for m in order:
+            for place in range(M):
+                m = int(order[place])
                 penalise(eta * lam / M)
                 _, delta = forward(m)
                 for k in range(D):

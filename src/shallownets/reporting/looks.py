@@ -18,19 +18,19 @@ _BUILT_IN = {
     "elm": ("ELM", "#E69F00", 1, "s"),
     "usa": ("USA", "#009E73", 2, "^"),
     "cg": ("CG", "#0072B2", 0, "o"),
-    "sd": ("Steepest descent", "#CC79A7", 3, "D"),
+    "sd": ("Steepest descent", "#CC79A7", 3, "d"),
     "l2": ("L2", "#E69F00", 3, "v"),
     "l12": ("L1/2", "#009E73", 2, "D"),
     "group_lasso": ("Group Lasso", "#0072B2", 0, "P"),
     "smooth_l12": ("Smooth L1/2", "#CC79A7", 1, "<"),
     "smooth_group_lasso": ("Smooth Group Lasso", "#56B4E9", 4, ">"),
     "none": ("No penalty", "#555555", 5, "X"),
-    "linear": ("Linear model", "#555555", 5, "X"),
-    "estimator_auto": ("SLFN estimator", "#56B4E9", 4, "v"),
+    "linear": ("Linear model", "#555555", 5, "x"),
+    "estimator_auto": ("SLFN estimator", "#56B4E9", 4, "h"),
     "estimator_tabular": ("Tabular estimator", "#000000", 3, "*"),
 }
 _COLORS = ["#D55E00", "#882255", "#332288", "#999933", "#44AA99", "#AA4499", "#117733", "#CC6677"]
-_MARKERS = "pd*h<>H"
+_MARKERS = "pH+8132"
 _SOLVERS = {"lbfgs": "L-BFGS", "adam": "Adam"}
 
 

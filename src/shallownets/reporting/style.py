@@ -3,7 +3,7 @@
 import textwrap
 import warnings
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -14,6 +14,7 @@ from shallownets.reporting.looks import Look
 from shallownets.runs.run import Run
 
 COLUMN, PAGE = 4.6, 7.2  # widths in inches
+OVERVIEW = 3.5, 2.6  # the size of a figure on the report's first screen
 
 JOURNAL: Any = {
     "font.size": 8.5,
@@ -58,19 +59,20 @@ def padded(histories: Iterable[Sequence[float] | np.ndarray]) -> np.ndarray:
     return np.where(np.isfinite(stacked), stacked, np.nan)
 
 
-def log_scale(axes: Axes) -> None:
-    """A logarithmic y axis, for data that is already drawn, with a few labels at any range."""
-    if not 0 < axes.dataLim.y1 < np.inf:
+def log_scale(axes: Axes, which: Literal["x", "y"] = "y") -> None:
+    """A logarithmic axis, for data that is already drawn, with a few labels at any range."""
+    axis = axes.xaxis if which == "x" else axes.yaxis
+    if not 0 < axis.get_data_interval()[1] < np.inf:
         return
-    axes.set_yscale("log")
-    low, high = axes.get_ylim()
+    axes.set(**{f"{which}scale": "log"})
+    low, high = axis.get_view_interval()
     for subs in [[1.0], [1.0, 3], [1.0, 2, 5], [1, 1.5, 2, 3, 5, 7], list(np.arange(1, 10, 0.5))]:
         locator = LogLocator(subs=subs, numticks=8)
         if sum(low <= tick <= high for tick in locator.tick_values(low, high)) >= 3:
             break
-    axes.yaxis.set_major_locator(locator)
-    axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:.6g}".replace("e-0", "e-")))
-    axes.yaxis.set_minor_formatter(NullFormatter())
+    axis.set_major_locator(locator)
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:.6g}".replace("e-0", "e-")))
+    axis.set_minor_formatter(NullFormatter())
 
 
 def median_band(axes: Axes, x: Any, rows: np.ndarray, **style: Any) -> None:
@@ -81,13 +83,13 @@ def median_band(axes: Axes, x: Any, rows: np.ndarray, **style: Any) -> None:
     axes.plot(x, median, **style)
 
 
-def shared_legend(figure: Figure, axes: Iterable[Axes], columns: int = 6) -> None:
+def shared_legend(figure: Figure, axes: Iterable[Axes], columns: int = 6, **options: Any) -> None:
     entries = {
         label: handle
         for each in axes
         for handle, label in zip(*each.get_legend_handles_labels(), strict=True)
     }
-    figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)
+    figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns, **options)
 
 
 def note_diverged(axes: Axes, runs: Sequence[Run]) -> None:

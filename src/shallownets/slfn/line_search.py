@@ -20,7 +20,7 @@ class LinePoint(NamedTuple):
     step: float
     point: Point
     slope: float = math.nan
-    gradient: np.ndarray | None = None
+    gradient: np.ndarray = np.empty(0)
 
 
 def inner(a: np.ndarray, b: np.ndarray) -> float:

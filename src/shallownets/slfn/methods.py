@@ -46,7 +46,7 @@ def _descend(objective: Objective, point: Point, line_search: str, conjugate: bo
             return "stalled"
         point, gain = found.point, found.step * -slope
         yield point
-        gradient = objective.gradient(point) if found.gradient is None else found.gradient
+        gradient = found.gradient if found.gradient.size else objective.gradient(point)
         previous, squared_norm = squared_norm, inner(gradient, gradient)
         direction = squared_norm / previous * direction - gradient if conjugate else -gradient
     return "converged"

@@ -77,6 +77,8 @@ def train(
     if not np.isfinite(point.loss):
         raise ValueError(f"X, T or weights hold values so large that {point.weights.dtype} overflows")
     loss, seconds = [point.loss], [perf_counter() - began]
+    # Copies, since a method may write into a point after it has handed it over.
+    network = point.weights.copy(), point.output_weights.copy()
     iterates = move(objective, point, step)
     status: Status = "max_iterations"
     for iteration in range(1, iterations + 1):
@@ -90,7 +92,7 @@ def train(
         if not (np.isfinite(reached.loss) and np.isfinite(reached.weights).all()):
             status = "diverged"
             break
-        point = reached
+        point, network = reached, (reached.weights.copy(), reached.output_weights.copy())
         loss.append(point.loss)
         seconds.append(seconds[-1] + perf_counter() - began)
         if callback:
@@ -98,8 +100,7 @@ def train(
     rounding = np.sqrt(np.finfo(objective.T.dtype).eps * inner(objective.T, objective.T))
     if np.sqrt(loss[-1]) - np.sqrt(loss[0]) > rounding:
         status = "diverged"
-    work = objective.solves, objective.gradients
-    return Fit(point.weights, point.output_weights, np.array(loss), np.array(seconds), status, *work)
+    return Fit(*network, np.array(loss), np.array(seconds), status, objective.solves, objective.gradients)
 
 
 def warm_up(X: Any, units: int = 2) -> None:

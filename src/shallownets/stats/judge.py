@@ -31,6 +31,7 @@ TRAIN_RMSE = Measure("training RMSE", lambda run: run.train_score, lambda run: R
 TEST_RMSE = Measure("test RMSE", lambda run: run.test_score, lambda run: ROUNDING)
 TRAIN_ACCURACY = Measure("training accuracy", lambda run: run.train_score, lambda run: 1 / run.train_rows)
 TEST_ACCURACY = Measure("test accuracy", lambda run: run.test_score, lambda run: 1 / run.test_rows)
+OBJECTIVE = Measure("objective", lambda run: run.loss, lambda run: run.train_rows * ROUNDING**2)
 TRAIN_TIME = Measure("training time", lambda run: run.cpu_seconds, lambda run: _CLOCK_SECONDS)
 TEST_TIME = Measure("test time", lambda run: run.test_seconds, lambda run: _CLOCK_SECONDS)
 
@@ -109,16 +110,10 @@ class Judge:
         return self._paired(what, "ratio", ours, other, measure, (-self.marks("reduction")[0], math.inf))
 
     @np.errstate(divide="ignore", invalid="ignore")
-    def bounded(
-        self, what: str, unit: Unit, ours: Sequence[Run], counts: np.ndarray, others: np.ndarray
-    ) -> Comparison:
-        """Whole numbers that are known only between bounds: (seeds, 2) each.
-
-        A "ratio" of ours to the others must be under `size_factor`, and a "reduction" must matter.
-        """
-        first, second = np.log([counts, others] if unit == "ratio" else [others, counts])
-        needed = (-math.inf, math.log(self.rules.size_factor)) if unit == "ratio" else self.marks(unit)
-        obstacle, bounds = self.obstacle(ours, len(counts)), first - second[:, ::-1]
+    def fewer(self, what: str, ours: Sequence[Run], counts: np.ndarray, others: np.ndarray) -> Comparison:
+        """As `lower`, for whole numbers that are known only between bounds: (seeds, 2) each."""
+        unit: Unit = "reduction"
+        obstacle, bounds = self.obstacle(ours, len(counts)), np.log(others) - np.log(counts)[:, ::-1]
         if len(counts) < 2 or not np.isfinite(bounds).all(axis=0).any():
             return Comparison(
                 what, unit, len(counts), obstacle=obstacle or "the sizes that ran do not settle it"
@@ -129,7 +124,7 @@ class Judge:
             math.log1p(1 / counts[np.isfinite(counts) & (counts > 0)].mean()),
             self.rules.alpha,
         )
-        return compare(what, unit, estimate, needed, len(counts), obstacle)
+        return compare(what, unit, estimate, self.marks(unit), len(counts), obstacle)
 
     def mostly(self, what: str, ours: Sequence[Run], holds: Sequence[bool]) -> Comparison:
         """The share of seeds in which something holds."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from shallownets.stats.comparisons import Comparison
 
-Verdict = Literal["supported", "negligible", "refuted", "inconclusive", "not tested"]
+Verdict = Literal["supported", "depends", "negligible", "refuted", "inconclusive", "not tested"]
 Runs = TypeVar("Runs")
 
 
@@ -30,17 +30,21 @@ class Claim(Generic[Runs]):
     test: str
     gather: Callable[[Runs], Evidence]
     timed: bool = False
+    role: Literal["result", "premise"] = "result"  # A concession counts as a premise.
 
-    def examine(self, runs: Runs) -> "Examined":
+    def examine(self, runs: Runs, reading: str = "", counts: bool = True) -> "Examined":
         try:
-            return Examined(self, self.gather(runs))
+            evidence = self.gather(runs)
         except NotTested as reason:
-            return Examined(self, Evidence([], str(reason)))
+            evidence = Evidence([], str(reason))
+        return Examined(self, evidence, reading, counts)
 
 
 class Examined(NamedTuple):
     claim: Claim
     evidence: Evidence
+    reading: str = ""  # in words; empty for our own
+    counts: bool = True  # False for a reading that ran at only some of the sizes that the claim covers
 
     @property
     def p(self) -> float:

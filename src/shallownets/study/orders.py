@@ -27,6 +27,7 @@ class Report(Page, frozen=True):
     calls: list[Call]
     name: str
     seeds: int
+    first_seed: int
     rules: Rules
     exhibits: list[Shown]
     has_hypotheses: bool

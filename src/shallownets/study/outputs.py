@@ -37,7 +37,9 @@ def listings(plans: Sequence[Plan]) -> Iterator[Exhibit]:
                 metrics={each: about[each].metrics for each in names},
             )
             part = Part("shallownets.reporting.listing:list_runs", view, needs)
-            yield Exhibit("listing", name, part, target="sensitivity" if kind == "sensitivity" else "")
+            yield Exhibit(
+                "listing", name, part, target="sensitivity" * (kind in ("sensitivity", "other_reading"))
+            )
 
 
 def _calls(parts: Sequence[Part]) -> tuple[list[Call], tuple[Job, ...]]:
@@ -93,7 +95,8 @@ class Outputs:
     def verdicts(self, rule: str, parts: Sequence[Part | None], *files: str) -> list[Job]:
         calls, needs = _calls([part for part in parts if part])
         order = Order(name=rule, calls=calls, alpha=self._config.claims.alpha)
-        step = "write_variations" if rule == "judge_variations" else "write_ledger"
+        step = rule.replace("judge", "write")
+        files += ("claim_readings.csv",) * (rule == "judge_claims")
         return [self._job(rule, f"shallownets.study.ledgers:{step}", order, needs, files)] if calls else []
 
     def description(self, training: Sequence[Job], others: Sequence[Job]) -> Job:
@@ -113,6 +116,7 @@ class Outputs:
             calls=calls,
             name=config.name,
             seeds=config.seeds,
+            first_seed=config.first_seed,
             rules=config.claims,
             exhibits=[
                 Shown(form=e.form, name=e.name, caption=e.caption, heading=e.heading) for e in exhibits

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -14,9 +13,7 @@ from shallownets.files import write_text
 from shallownets.jobs.job import Paths
 from shallownets.reporting.markdown import markdown_text
 from shallownets.reporting.prose import environment
-from shallownets.runs.run import BASELINE
 from shallownets.study.orders import Report
-from shallownets.words import listed, variation_words
 
 _CONTENTS = "<!-- contents -->"
 
@@ -39,36 +36,33 @@ class _Folder:
         heading = self._exhibits[form, name].heading
         return f"**{heading}.** " if heading else ""
 
-    def figure(self, name: str) -> Markup:
+    def figure(self, name: str, caption: bool = True) -> Markup:
         if not self.has(name):
             return Markup()
-        caption = markdown_text(self._exhibits["figure", name].caption)
-        image = f"![{caption.partition('. ')[0]}](figures/{name}.png)"
-        return Markup(
-            f'\n{image}\n\n<div class="caption">\n\n{self._heading("figure", name)}{caption}\n\n</div>\n'
-        )
+        text = markdown_text(self._exhibits["figure", name].caption)
+        below = f'\n<div class="caption">\n\n{self._heading("figure", name)}{text}\n\n</div>\n'
+        return Markup(f"\n![{text.partition('. ')[0]}](figures/{name}.png)\n{below * caption}")
 
     def table(self, name: str) -> Markup:
         caption, rows = (self._path / f"tables/{name}.md").read_text(encoding="utf-8").split("\n\n")
         heading = f'<div class="caption above">\n\n{self._heading("table", name)}{caption}\n\n</div>'
         return Markup(f'\n{heading}\n<div class="wide">\n\n{rows}\n</div>\n')
 
-    def changed_verdicts(self, paper: str) -> Markup:
-        """For each claim, its usual verdict and the readings that give another."""
-        verdicts = self.csv("sensitivity_verdicts")
-        verdicts = verdicts[verdicts["id"].str.startswith(paper) & (verdicts["verdict"] != "not tested")]
-        claims = defaultdict(list)
-        for claim, rows in verdicts.groupby("id", sort=False):
-            usual = rows["verdict"][rows["variation"] == BASELINE].iloc[0]
-            others = [
-                f"; {verdict} with {listed(map(variation_words, each['variation']))}"
-                for verdict, each in rows[rows["verdict"] != usual].groupby("verdict", sort=False)
-            ]
-            count = (rows["verdict"] == usual).sum()
-            claims[f"{usual} in {count} of {len(rows)} readings{''.join(others)}"].append(claim)
-        return Markup(
-            "\n".join(f"- **{listed(ids)}:** {markdown_text(text)}." for text, ids in claims.items())
-        )
+    def verdicts(self, name: str, comparisons: str) -> list[dict[str, Any]]:
+        rows = self.csv(comparisons)
+        return [
+            {**claim, "comparisons": rows[rows["id"] == claim["id"]].to_dict("records")}
+            for claim in self.csv(name).to_dict("records")
+        ]
+
+    def claims(self, prefix: str) -> list[dict[str, Any]]:
+        """One paper's claims, each with its comparisons and its other readings."""
+        rows = self.csv("claim_readings")
+        return [
+            {**claim, "others": rows[rows["id"] == claim["id"]].to_dict("records")[1:]}
+            for claim in self.verdicts("claims", "claim_comparisons")
+            if claim["id"].rstrip("0123456789") == prefix
+        ]
 
 
 def _with_contents(text: str) -> str:
@@ -82,7 +76,7 @@ def _with_contents(text: str) -> str:
             anchor += "-"
         anchors.add(anchor)
         if level == 2:
-            entries.append(f"1. [{title}](#{anchor})")
+            entries.append(f"- [{title}](#{anchor})")
         return f'\n<h{level} id="{anchor}">{title}</h{level}>\n'
 
     text = re.sub(r"^(##+) (.*)$", anchored, text, flags=re.MULTILINE)
@@ -91,7 +85,7 @@ def _with_contents(text: str) -> str:
 
 def write_report(report: Report, paths: Paths) -> None:
     folder = _Folder(paths.outputs[0].parent, report)
-    functions = {name: getattr(folder, name) for name in ("has", "figure", "table", "changed_verdicts")}
+    functions = {name: getattr(folder, name) for name in ("has", "figure", "table", "claims")}
     templates = environment(seeds=report.seeds, **functions)
     shares = [
         (templates.get_template(prose.template).module, prose.facts)
@@ -105,18 +99,10 @@ def write_report(report: Report, paths: Paths) -> None:
         ]
         return [text for write, facts in macros if write and (text := Markup(write(facts)).strip())]
 
-    def ledger(name: str, comparisons: str) -> list[dict[str, Any]]:
-        rows = folder.csv(comparisons)
-        return [
-            {**claim, "comparisons": rows[rows["id"] == claim["id"]].to_dict("records")}
-            for claim in folder.csv(name).to_dict("records")
-        ]
-
     text = templates.get_template("reporting/report.md.jinja").render(
         report=report,
         gathered=gathered,
-        claims=ledger("claims", "claim_comparisons"),
-        hypotheses=ledger("hypotheses", "hypothesis_comparisons") if report.has_hypotheses else [],
+        hypotheses=folder.verdicts("hypotheses", "hypothesis_comparisons") if report.has_hypotheses else [],
         provenance=json.loads(paths.outputs[0].with_name("provenance.json").read_bytes()),
         contents=Markup(_CONTENTS),
     )

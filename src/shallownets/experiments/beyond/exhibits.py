@@ -9,10 +9,14 @@ from shallownets.experiments.beyond.specs import PathPoint
 from shallownets.experiments.kind import View
 from shallownets.jobs.inputs import Inputs
 from shallownets.reporting import style
+from shallownets.reporting.looks import Look, Looks
 from shallownets.reporting.summaries import as_frame
 from shallownets.runs.run import grouped
 
-_LINES = {"online": ("l2", "The paper's Group Lasso"), "pruning": ("group_lasso", "Pruning solver")}
+_LOOKS = {
+    "online": Looks()["group_lasso"].model_copy(update={"label": "The paper's Group Lasso"}),
+    "pruning": Look(label="Pruning solver", color="#D55E00", linestyle="--", marker="p"),
+}
 _COLUMNS = "problem dataset algorithm seed lam chosen units_left test_score seconds status"
 
 
@@ -29,16 +33,14 @@ def paths(view: View, inputs: Inputs) -> Figure:
     grid = figure.subplots(2, len(problems), squeeze=False, sharex="col")
     for panels, (problem, points) in zip(grid.T, problems.items(), strict=True):
         for axes, measure in zip(panels, ("units_left", "test_score"), strict=True):
-            for algorithm, (look, label) in _LINES.items():
+            for algorithm, look in _LOOKS.items():
                 path = grouped(
                     (p for p in points if p.algorithm == algorithm and not p.chosen), lambda p: p.lam
                 )
                 rows = np.array(
                     [[getattr(point, measure) for point in each] for each in path.values()], float
                 ).T
-                style.median_band(
-                    axes, list(path), rows, **style.line(view.looks[look], label=label, markersize=3.5)
-                )
+                style.median_band(axes, list(path), rows, **style.line(look, markersize=3.5))
             level = np.median([getattr(point, measure) for point in points if point.chosen])
             axes.axhline(
                 level, color="black", linestyle=":", linewidth=1, label="The pruning solver's own choice"

@@ -56,11 +56,7 @@ def plan(context: Context, experiments: dict[str, Any]) -> Plan:
     jobs = [job for name, problems in pruned.items() for job in _pruning_jobs(context, name, problems)]
     problems = {name: About(label=_LABELS.get(name, name)) for each in pruned.values() for name in each}
     if jobs:
-        caption = (
-            "Units left and test RMSE along the penalty path, for the paper's Group Lasso and for the "
-            f"pruning solver: the median of {over}, with a band from the lower to the upper quartile. The "
-            "dotted level is the model that the pruning solver chooses by itself."
-        )
+        caption = f"Units left and test RMSE along the penalty path: the median and quartiles of {over}."
         exhibits.append(
             Exhibit("figure", "pruning", Part(f"{_HERE}.exhibits:paths", View(about=problems), jobs), caption)
         )
@@ -70,8 +66,8 @@ def plan(context: Context, experiments: dict[str, Any]) -> Plan:
 
     # A user's own tables show the estimators already.
     papers = {name: each for name, each in about.items() if each.data != "own"}
-    needs = [*of_kind(compared, "protocol", "improved", experiments=papers), *jobs]
-    prose = Part(f"{_HERE}.prose:prose", View(about=papers | problems, looks=looks), needs) if needs else None
+    needs = of_kind(compared, "protocol", "improved", experiments=papers)
+    prose = Part(f"{_HERE}.prose:prose", View(about=papers, looks=looks), needs) if needs or jobs else None
     return Plan(jobs, exhibits, prose=prose)
 
 

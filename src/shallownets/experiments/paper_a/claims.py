@@ -2,20 +2,21 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Literal
 
 import numpy as np
 
 from shallownets.experiments.kind import View
-from shallownets.experiments.paper_a.specs import PAPERS_PENALTIES, Descent, PiSigmaRun
+from shallownets.experiments.paper_a.specs import PAPERS_PENALTIES, Descent, Descents, PiSigmaRun
 from shallownets.experiments.variations import Variation
 from shallownets.jobs.inputs import Inputs
 from shallownets.reporting.looks import default_label as label
-from shallownets.runs.run import by_method, grouped
+from shallownets.runs.run import BASELINE, by_method, grouped
 from shallownets.stats.comparisons import Comparison
 from shallownets.stats.judge import ROUNDING, TEST_RMSE, TRAIN_RMSE, Judge, Measure
 from shallownets.stats.rules import Rules
 from shallownets.stats.verdicts import Claim, Evidence, Examined, NotTested, judge_family
-from shallownets.words import number, percent
+from shallownets.words import counted, number, percent, variation_words
 
 *RIVALS, OURS = PAPERS_PENALTIES
 EPOCHS = Measure("epochs to settle", lambda run: run.epochs_to_settle, lambda run: 1)
@@ -24,8 +25,20 @@ DATA_TERM = Measure("final data term", lambda run: run.data_loss, lambda run: RO
 
 
 class Runs:
-    def __init__(self, runs: Sequence[PiSigmaRun], rules: Rules) -> None:
-        self.judge, self._by_penalty = Judge(rules), by_method(sorted(runs, key=lambda run: run.seed))
+    """One reading's runs.
+
+    A start from which every penalty diverges says nothing of which is better, so comparisons between
+    penalties leave it out. It still counts against a claim about most seeds.
+    """
+
+    def __init__(
+        self, runs: Sequence[PiSigmaRun], rules: Rules, plot_starts: Literal["before", "after"] = "after"
+    ) -> None:
+        ours = sorted((run for run in runs if run.method in PAPERS_PENALTIES), key=lambda run: run.seed)
+        kept = {run.seed for run in ours if run.status != "diverged"} or {run.seed for run in ours}
+        self.lost = len({run.seed for run in ours} - kept)
+        self.judge, self._by_penalty = Judge(rules), by_method(run for run in ours if run.seed in kept)
+        self.plot_starts = plot_starts
 
     def __getitem__(self, penalty: str) -> list[PiSigmaRun]:
         if penalty not in self._by_penalty:
@@ -40,9 +53,25 @@ class Runs:
 
     def group_lasso_is_lower(self, measure: Measure) -> list[Comparison]:
         what = "Group Lasso's reduction of {}'s " + measure.name
+        what += f", but for {counted(self.lost, 'seed')} in which all three diverged" * bool(self.lost)
         return [
             self.judge.lower(what.format(label(name)), self[OURS], self[name], measure) for name in RIVALS
         ]
+
+    def mostly(self, what: str, penalty: str, holds: Sequence[bool]) -> Comparison:
+        return self.judge.mostly(what, self[penalty], [*holds, *[False] * self.lost])
+
+    def falls(self, curve: Descents) -> bool:
+        """Whether a linear plot would show neither a rise nor a final value above zero."""
+        shown: Descent = getattr(curve, self.plot_starts)
+        return bool(
+            np.max([shown.largest_rise, shown.end]) <= self.judge.rules.vanishing_gradient * shown.start
+        )
+
+
+def separate_starts(values: np.ndarray) -> np.ndarray:
+    """From (…, penalties, seeds), trials in which no two penalties share a start."""
+    return np.stack([np.roll(values[..., place, :], place, axis=-1) for place in range(values.shape[-2])], -2)
 
 
 @np.errstate(invalid="ignore", divide="ignore")
@@ -74,32 +103,20 @@ def _ends_lowest(runs: Runs) -> Evidence:
     totals, fits = runs.group_lasso_is_lower(FINAL_ERROR), runs.group_lasso_is_lower(DATA_TERM)
     return Evidence(
         totals,
-        f"Group Lasso's final E is {_gap(totals[0])} L2's and {_gap(totals[1])} L1/2's, but with the "
-        f"penalty's own term left out it is {_gap(fits[0])} and {_gap(fits[1])}.",
+        f"Group Lasso's final E is {_gap(totals[0])} L2's and {_gap(totals[1])} L1/2's. With each penalty's "
+        f"own term left out, the larger gap is {percent(max(abs(each.effect) for each in fits))}.",
     )
 
 
-def _falls(runs: Runs) -> Evidence:
-    visible = runs.judge.rules.vanishing_gradient
-
-    def falls(curve: Descent) -> bool:
-        return curve.largest_rise <= visible * curve.start and curve.end <= visible * curve.start
-
-    comparisons, parts = [], []
-    for name, key in (("E", "error"), ("the gradient norm", "gradient")):
-        curves = [[getattr(run, key) for run in runs[penalty]] for penalty in PAPERS_PENALTIES]
-        for penalty, each in zip(PAPERS_PENALTIES, curves, strict=True):
-            what = f"Seeds in which {name} is seen to fall to 0 under {label(penalty)}"
-            comparisons.append(runs.judge.mostly(what, runs[penalty], [falls(curve) for curve in each]))
-        pooled = [curve for each in curves for curve in each]
-        end = number(float(np.median([curve.end for curve in pooled])), 2)
-        parts.append((sum(map(falls, pooled)), sum(not curve.rises for curve in pooled), end))
-    (seen, strict, end), (seen_norm, strict_norm, end_norm) = parts
+def _falls(key: str, name: str, runs: Runs) -> Evidence:
+    curves = {penalty: [getattr(run, key) for run in runs[penalty]] for penalty in PAPERS_PENALTIES}
+    what = f"Seeds in which the {name} is seen to fall to 0 under "
+    pooled = [curve for each in curves.values() for curve in each]
+    end = number(float(np.median([curve.after.end for curve in pooled])), 2)
     return Evidence(
-        comparisons,
-        f"A linear plot shows E falling steadily to 0 in {seen} of {len(pooled)} runs and the gradient norm "
-        f"in {seen_norm}, though strictly they never rise in {strict} and {strict_norm}, and end near {end} "
-        f"and {end_norm}.",
+        [runs.mostly(what + label(pen), pen, list(map(runs.falls, each))) for pen, each in curves.items()],
+        f"The {name} levels off near {end}. A linear plot shows it falling steadily to zero in "
+        f"{sum(map(runs.falls, pooled))} of {len(pooled) + len(curves) * runs.lost} runs.",
     )
 
 
@@ -109,16 +126,18 @@ def _removes_units(runs: Runs) -> Evidence:
     holds = [bool(units.any() and not units.all()) for units in removed]
     smallest = np.min([run.unit_norms for run in ours])
     return Evidence(
-        [runs.judge.mostly("Seeds in which Group Lasso removes a unit", ours, holds)],
-        f"Group Lasso removes a unit in {sum(holds)} of {len(ours)} seeds, and the smallest norm that any "
-        f"unit ends with is {number(smallest, 2)}.",
+        [runs.mostly("Seeds in which Group Lasso removes a unit", OURS, holds)],
+        f"Group Lasso removes a unit in {sum(holds)} of {len(ours) + runs.lost} seeds, and the smallest norm "
+        f"that any unit ends with is {number(smallest, 2)}.",
     )
 
 
+_PLOT_TEST = "Under each penalty, in most seeds, no rise and no final value would show on a linear plot."
+_ABOUT_PLOTS = ("A5", "A7")
 CLAIMS: list[Claim[Runs]] = [
     Claim(
         "A1",
-        "Group Lasso fits G better than L2 and L1/2",
+        "Group Lasso fits the target function better than L2 and L1/2",
         "Paper A, section 4, on figures 2 to 4",
         "Its training RMSE is lower than each of theirs.",
         partial(_fits_best, TRAIN_RMSE, "training errors"),
@@ -146,10 +165,10 @@ CLAIMS: list[Claim[Runs]] = [
     ),
     Claim(
         "A5",
-        "Error and gradient norm fall monotonically towards 0 under all three penalties",
-        "Paper A, section 4, on figures 5 and 6",
-        "Under each penalty, in most seeds, no rise and no final value would show on a linear plot.",
-        _falls,
+        "The error falls monotonically towards 0 under all three penalties",
+        "Paper A, section 4, on figure 5",
+        _PLOT_TEST,
+        partial(_falls, "error", "error"),
     ),
     Claim(
         "A6",
@@ -157,16 +176,33 @@ CLAIMS: list[Claim[Runs]] = [
         "Paper A, abstract and section 1; its experiment does not report on it",
         "In most seeds some units, but not all, end with a norm near 0.",
         _removes_units,
+        role="premise",
+    ),
+    Claim(
+        "A7",
+        "The gradient norm falls monotonically towards 0 under all three penalties",
+        "Paper A, section 4, on figure 6",
+        _PLOT_TEST,
+        partial(_falls, "gradient", "gradient norm"),
     ),
 ]
 
 
-def _examined(runs: Sequence[PiSigmaRun], rules: Rules) -> list[Examined]:
-    return [claim.examine(Runs(runs, rules)) for claim in CLAIMS]
+def _examined(runs: Sequence[PiSigmaRun], rules: Rules, reading: str = "") -> list[Examined]:
+    return [claim.examine(Runs(runs, rules), reading) for claim in CLAIMS]
 
 
 def examine(view: View, inputs: Inputs) -> list[Examined]:
-    return _examined(inputs.runs(PiSigmaRun), view.claims)
+    readings = grouped(inputs.runs(PiSigmaRun), lambda run: run.variation)
+    ours = readings.pop(BASELINE, [])
+    found = _examined(ours, view.claims)
+    for name, runs in readings.items():
+        found += _examined(runs, view.claims, variation_words(name))
+    return found + [
+        claim.examine(Runs(ours, view.claims, "before"), "a plot that starts before the first epoch")
+        for claim in CLAIMS
+        if claim.id in _ABOUT_PLOTS
+    ]
 
 
 def variations(view: View, inputs: Inputs) -> list[Variation]:

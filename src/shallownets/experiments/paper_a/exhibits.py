@@ -6,36 +6,49 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from shallownets.experiments.kind import View
+from shallownets.experiments.paper_a.claims import OURS, Runs, separate_starts
 from shallownets.experiments.paper_a.specs import Curves, PiSigmaRun
 from shallownets.jobs.inputs import Inputs
 from shallownets.reporting import style
 from shallownets.reporting.summaries import as_frame, summarise
-from shallownets.reporting.table import Column, Table, best_of, run_counts
+from shallownets.reporting.table import Column, Table, run_counts
 from shallownets.runs.packed import Packed
-from shallownets.runs.run import by_method
+from shallownets.runs.run import by_method, grouped
+from shallownets.stats.judge import TEST_RMSE
 from shallownets.words import number, with_spread
 
-_MOST_POINTS = 600  # More would not show, and would bloat the PDF.
 _MEASURES = {"loss": "loss", "data_loss": "data_loss", "test_rmse": "test_score"}
-_HEADINGS = {"loss": "Error E", "data_loss": "Data term", "test_rmse": "Test RMSE"}
+_HEADINGS = {"loss": "error E", "data_loss": "data term", "test_rmse": "test RMSE"}
 
 
 def table(view: View, inputs: Inputs) -> Table:
     summary = summarise(as_frame(inputs.runs(PiSigmaRun)), ["penalty"], _MEASURES, median=True)
-    sections = [heading for heading in _HEADINGS.values() for _ in summary.index]
-    mean, spread, median = (
-        [value for measure in _MEASURES for value in summary[f"{measure}_{statistic}"]]
-        for statistic in ("mean", "sd", "median")
-    )
-    means = [with_spread(*pair, digits=4) for pair in zip(mean, spread, strict=True)]
-    medians, counts = [number(value, 4) for value in median], list(run_counts(summary).cells) * len(_MEASURES)
-    columns = [
-        Column("Penalty", [view.looks.label(name) for name in summary["penalty"]] * len(_MEASURES)),
-        Column("Mean ± standard deviation", means, best_of(mean, means, sections)),
-        Column("Median", medians, best_of(median, medians, sections)),
-        Column("Runs", counts, [False] * len(counts)),
+    # Nothing is bold, since the penalties differ by less than the digits that a spread warrants.
+    plain = [False] * len(summary)
+    means = [
+        with_spread(*pair) for pair in zip(summary["test_rmse_mean"], summary["test_rmse_sd"], strict=True)
     ]
-    return Table(summary, columns, sections=sections)
+    medians = [
+        Column(f"Median {heading}", [number(value, 4) for value in summary[f"{measure}_median"]], plain)
+        for measure, heading in _HEADINGS.items()
+    ]
+    penalties = Column("Penalty", [view.looks.label(name) for name in summary["penalty"]])
+    return Table(summary, [penalties, *medians, Column("Mean test RMSE", means, plain), run_counts(summary)])
+
+
+def overview(view: View, inputs: Inputs) -> Figure:
+    errors = Runs(inputs.runs(PiSigmaRun), view.claims).values(TEST_RMSE)
+    figure = Figure(figsize=style.OVERVIEW)
+    axes = figure.subplots()
+    apart = separate_starts(errors)
+    axes.plot(apart[0], apart[-1], "o", color="0.65", markersize=2.5, label="Each from its own start")
+    look = view.looks[OURS]
+    axes.plot(errors[0], errors[-1], **style.line(look, linestyle="", label="Both from one start"))
+    axes.set(xlabel="Test error under L2", ylabel="Test error under Group Lasso")
+    style.log_scale(axes)
+    style.log_scale(axes, "x")
+    style.shared_legend(figure, [axes], handlelength=1)
+    return figure
 
 
 def _curves(run: PiSigmaRun) -> Curves:
@@ -70,15 +83,15 @@ def _history(view: View, inputs: Inputs, history: Callable[[Curves], Packed], na
     histories = style.padded(history(_curves(run)).array() for run in runs).clip(max=1e100)
     methods = np.array([run.method for run in runs])
     by_penalty = {penalty: histories[methods == penalty] for penalty in by_method(runs)}
-    epochs = np.unique(np.geomspace(1, histories.shape[1], _MOST_POINTS).round().astype(int)) - 1
+    epochs = _curves(runs[0]).epochs.array()
     reference = "group_lasso" if "group_lasso" in by_penalty else next(iter(by_penalty))
     for place, (penalty, rows) in enumerate(by_penalty.items()):
         line = style.line(view.looks[penalty], markevery=(0.04 * place, 0.14), markerfacecolor="white")
-        single.plot(epochs, rows[0, epochs], **line)
-        style.median_band(median, epochs, rows[:, epochs], **line)
+        single.plot(epochs[1:], rows[0, 1:], **line)
+        style.median_band(median, epochs, rows, **line)
         if penalty != reference:
-            style.median_band(paired, epochs, 100 * (rows / by_penalty[reference] - 1)[:, epochs], **line)
-    single.set(xlabel="Epoch", ylabel=name, xmargin=0.01)
+            style.median_band(paired, epochs, 100 * (rows / by_penalty[reference] - 1), **line)
+    single.set(xlabel="Epoch", ylabel=name, xmargin=0.01, ylim=(0, None))
     single.legend(loc="upper right")
     paired.axhline(0, color=view.looks[reference].color, linewidth=1)
     paired.set(ylabel=f"Excess over {style.literal(view.looks.label(reference))}\nin the same seed (%)")
@@ -97,3 +110,22 @@ def error(view: View, inputs: Inputs) -> Figure:
 
 def gradient_norm(view: View, inputs: Inputs) -> Figure:
     return _history(view, inputs, lambda curves: curves.grad_norm, r"Gradient norm $\Vert\nabla E\Vert$")
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def gradient_floor(view: View, inputs: Inputs) -> Figure:
+    runs = inputs.runs(PiSigmaRun)
+    figure = Figure(figsize=(style.PAGE, 2.8))
+    gradient, error = figure.subplots(1, 2)
+    epochs = _curves(runs[0]).epochs.array()[1:]
+    lines = {"constant": (view.looks[OURS].color, "-"), "falling": ("#D55E00", "--")}
+    for axes, key, name in ((gradient, "grad_norm", "Gradient norm"), (error, "loss", "Error $E$")):
+        for rate, each in grouped(runs, lambda run: run.variation).items():
+            rows = style.padded(getattr(_curves(run), key).array()[1:] for run in each).clip(max=1e100)
+            color, dashes = lines[rate]
+            style.median_band(axes, epochs, rows, color=color, linestyle=dashes, label=f"{rate.title()} rate")
+        axes.set(xlabel="Epoch", ylabel=name, xscale="log")
+        style.log_scale(axes)
+    gradient.legend(loc="lower left")
+    style.note_diverged(error, runs)
+    return figure

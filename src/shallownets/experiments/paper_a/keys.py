@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from shallownets.experiments.kind import Experiment
+from shallownets.experiments.kind import Experiment, Seeds
 from shallownets.experiments.paper_a.specs import Protocol
 from shallownets.typed import Count, NonNegative, Positive, Settings
 
@@ -13,23 +13,40 @@ NAME = "pisigma"
 Interval = Annotated[tuple[float, ...], Field(min_length=2, max_length=2)]
 
 
-class Sensitivity(Settings, frozen=True):
+class Readings(Settings, frozen=True):
+    """What the paper leaves open."""
+
     interval: tuple[Interval, ...] = ()
     encoding: tuple[str, ...] = ()
     activation: tuple[str, ...] = ()
     init_range: tuple[Positive, ...] = ()
+    shuffle: tuple[bool, ...] = ()
+
+
+class Sensitivity(Readings, frozen=True):
     eta: tuple[Positive, ...] = ()
+    eta_decay: tuple[NonNegative, ...] = ()
     lam: tuple[Positive, ...] = ()
+
+
+class FallingRate(Settings, frozen=True):
+    """A long run of Group Lasso at a falling rate, beside one as long at the constant rate."""
+
+    eta_decay: Positive
+    epochs: Count
 
 
 class PiSigma(Experiment, frozen=True):
     penalties: Annotated[tuple[str, ...], Field(min_length=1)]
     controls: tuple[str, ...]
-    claim_seeds: Annotated[int, Field(ge=0, le=10_000)]
+    claim_seeds: Seeds
+    reading_seeds: Seeds | None
     n_units: Count
     samples: Annotated[Count, Field(ge=2)]
     lam: NonNegative
     eta: Positive
+    eta_decay: NonNegative
+    shuffle: bool
     epochs: Count
     tol: NonNegative
     interval: Interval
@@ -37,7 +54,9 @@ class PiSigma(Experiment, frozen=True):
     activation: str
     init_range: Positive
     smoothing: Positive
+    readings: Readings
     sensitivity: Sensitivity
+    falling_rate: FallingRate | None
     pruning: tuple[str, ...]
 
     @property

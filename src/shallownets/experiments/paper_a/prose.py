@@ -1,19 +1,28 @@
 """The figures that paper A's section of the report quotes."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from shallownets.experiments.kind import View
-from shallownets.experiments.paper_a.claims import EPOCHS, FINAL_ERROR, OURS, Runs
+from shallownets.experiments.paper_a.claims import EPOCHS, FINAL_ERROR, OURS, Runs, separate_starts
 from shallownets.experiments.paper_a.specs import PAPERS_PENALTIES, PiSigmaRun
 from shallownets.jobs.inputs import Inputs
 from shallownets.reporting.prose import Prose
-from shallownets.runs.run import by_method
+from shallownets.runs.run import BASELINE, by_method, grouped
 from shallownets.stats.judge import TEST_RMSE, TRAIN_RMSE, paired
 
-PUBLISHED = {"n_units": 3, "samples": 101, "lam": 1e-4, "eta": 4e-4, "epochs": 5000, "tol": 1e-4}
+PUBLISHED = {
+    "n_units": 3,
+    "samples": 101,
+    "lam": 1e-4,
+    "eta": 4e-4,
+    "eta_decay": 0,
+    "epochs": 5000,
+    "tol": 1e-4,
+}
 
 
 @dataclass(frozen=True)
@@ -28,6 +37,16 @@ class ThreePenalties:
     typical_norm: float
     smallest_norm: float
     gap_to_control: float | None
+    spike: float  # the untrained network's gradient norm over that after one epoch, in the median
+    first_seed_falls: bool  # whether figure 6's own gradient norm passes the rule
+
+
+@dataclass(frozen=True)
+class LongRun:
+    """Medians at the end."""
+
+    error: float
+    grad_norm: float
 
 
 @dataclass(frozen=True)
@@ -40,6 +59,12 @@ class Facts:
     median_error: float
     least_data_loss: float
     three: ThreePenalties | None
+    rates: dict[str, LongRun]
+
+
+def _median(values: Iterable[float]) -> float:
+    """A run that overflowed counts as the highest."""
+    return float(np.median(np.nan_to_num(list(values), nan=np.inf, posinf=np.inf)))
 
 
 def _median_gap(errors: np.ndarray) -> float:
@@ -50,11 +75,9 @@ def _three_penalties(runs: Runs, control: list[PiSigmaRun]) -> ThreePenalties | 
     together = np.array([runs.values(each) for each in (TRAIN_RMSE, TEST_RMSE, EPOCHS, FINAL_ERROR)])
     if not np.isfinite(together).all() or together.shape[2] < len(PAPERS_PENALTIES):
         return None
-    # Shifting each penalty's seeds gives trials in which no two share a start.
-    apart = np.stack(
-        [np.roll(together[:, place], place, axis=1) for place in range(together.shape[1])], axis=1
-    )
+    apart = separate_starts(together)
     wins = apart[:, -1] < apart[:, :-1].min(axis=1)
+    gradients = [run.gradient for run in runs[OURS]]
     norms = np.array([run.unit_norms for run in runs[OURS]])
     to_control = [abs(ours.test_score / none.test_score - 1) for ours, none in paired(runs[OURS], control)]
     return ThreePenalties(
@@ -66,11 +89,14 @@ def _three_penalties(runs: Runs, control: list[PiSigmaRun]) -> ThreePenalties | 
         typical_norm=float(np.median(norms)),
         smallest_norm=norms.min(),
         gap_to_control=float(np.median(to_control)) if to_control else None,
+        spike=float(np.median([each.before.start / each.after.start for each in gradients])),
+        first_seed_falls=runs.falls(gradients[0]),
     )
 
 
 def prose(view: View, inputs: Inputs) -> Prose:
-    runs, (settings,) = inputs.runs(PiSigmaRun), view.settings.values()
+    long = grouped(inputs.runs(PiSigmaRun), lambda run: run.variation)
+    runs, (settings,) = long.pop(BASELINE), view.settings.values()
     penalties = by_method(runs)
     has_all = penalties.keys() >= set(PAPERS_PENALTIES)
     facts = Facts(
@@ -79,8 +105,12 @@ def prose(view: View, inputs: Inputs) -> Prose:
         runs=len(runs),
         converged=sum(run.status == "converged" for run in runs),
         diverged=sum(run.status == "diverged" for run in runs),
-        median_error=float(np.median([run.loss for run in runs])),
+        median_error=_median(run.loss for run in runs),
         least_data_loss=runs[0].least_data_loss,
         three=_three_penalties(Runs(runs, view.claims), penalties.get("none", [])) if has_all else None,
+        rates={
+            name: LongRun(_median(run.loss for run in each), _median(run.grad_norm for run in each))
+            for name, each in long.items()
+        },
     )
     return Prose("experiments/paper_a/section.md.jinja", facts)

@@ -36,11 +36,11 @@ def _verdict_grid(axes: Axes, runs: Sequence[PiSigmaRun], rows: Sequence[Variati
         ran = [run for run in runs if run.variation == row.name and run.penalty in PAPERS_PENALTIES]
         diverged, seeds = {run.seed for run in ran if run.status == "diverged"}, {run.seed for run in ran}
         labels.append(
-            variation_words(row.name) + f"\n({len(diverged)} of {len(seeds)} seeds diverged)" * bool(diverged)
+            variation_words(row.name) + f" ({len(diverged)}/{len(seeds)} diverged)" * bool(diverged)
         )
     claims = [judged.examined.claim.id for judged in rows[0].verdicts]
     axes.set_xticks(range(len(claims)), labels=claims)
-    axes.set_yticks(range(len(rows)), labels=labels, fontsize=7.5, linespacing=0.9)
+    axes.set_yticks(range(len(rows)), labels=labels, fontsize=7.5)
     axes.set(xlim=(-0.5, len(claims) - 0.5), ylim=(len(rows) - 0.5, -0.5), frame_on=False)
     axes.tick_params(length=0, labeltop=True, labelbottom=False)
     axes.grid(False)

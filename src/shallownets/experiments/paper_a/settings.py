@@ -24,7 +24,8 @@ def _check_names(context: Context, settings: PiSigma) -> None:
         check_names(f"experiments.{NAME}.{key}", getattr(settings, key), penalties)
     for key, known in (("activation", ACTIVATIONS.keys()), ("encoding", ENCODINGS.keys())):
         check_names(f"experiments.{NAME}.{key}", [getattr(settings, key)], known)
-        check_names(f"experiments.{NAME}.sensitivity.{key}", getattr(settings.sensitivity, key), known)
+        for part in ("readings", "sensitivity"):
+            check_names(f"experiments.{NAME}.{part}.{key}", getattr(getattr(settings, part), key), known)
 
 
 def plan(context: Context, experiments: dict[str, PiSigma]) -> Plan:
@@ -46,19 +47,25 @@ def plan(context: Context, experiments: dict[str, PiSigma]) -> Plan:
         return [job for job in among if job.method in penalties]
 
     evidence = of(*PAPERS_PENALTIES, among=of_kind(jobs, "protocol", "claims"))
+    readings, rates = of_kind(jobs, "other_reading"), of_kind(jobs, "falling_rate")
     parts: dict[str, tuple[str, Any, list[Job]]] = {
         "fig1": ("structure:network", settings.protocol, []),
         **{f"fig{n}": ("exhibits:fit", view, of(name)) for n, name in enumerate(PAPERS_PENALTIES, 2)},
         "fig5": ("exhibits:error", view, of(*settings.penalties)),
         "fig6": ("exhibits:gradient_norm", view, of(*settings.penalties)),
+        "overview_a": (
+            "exhibits:overview",
+            judging,
+            evidence if set(PAPERS_PENALTIES) <= set(settings.penalties) else [],
+        ),
+        "gradient_floor": ("exhibits:gradient_floor", view, rates),
         "sensitivity_a": ("sensitivity:figure", judging, varied),
     }
     caption = captions(context.seeds, settings.protocol)
     exhibits = [Exhibit("table", NAME, Part(f"{_HERE}.exhibits:table", view, protocol), caption[NAME])]
     for name, (function, seen, needs) in parts.items():
-        heading, target = (
-            (f"Paper A, figure {name[3:]}", name) if name.startswith("fig") else ("", "sensitivity")
-        )
+        heading, target = (f"Paper A, figure {name[3:]}", name) if name.startswith("fig") else ("", "")
+        target = "sensitivity" if name == "sensitivity_a" else target
         if needs or name == "fig1":
             exhibits.append(
                 Exhibit(
@@ -81,9 +88,9 @@ def plan(context: Context, experiments: dict[str, PiSigma]) -> Plan:
         exhibits,
         about,
         looks,
-        claims=Part(f"{_HERE}.claims:examine", View(about=about, rules=context.rules), evidence),
+        claims=Part(f"{_HERE}.claims:examine", View(about=about, rules=context.rules), evidence + readings),
         variations=Part(f"{_HERE}.claims:variations", judging, varied) if varied else None,
-        prose=Part(f"{_HERE}.prose:prose", quoting, list(dict.fromkeys(protocol + evidence))),
+        prose=Part(f"{_HERE}.prose:prose", quoting, list(dict.fromkeys(protocol + evidence + rates))),
         checks=[check],
     )
 

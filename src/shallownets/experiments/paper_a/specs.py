@@ -14,6 +14,8 @@ class Protocol(Model, frozen=True):
     samples: int
     lam: float
     eta: float
+    eta_decay: float
+    shuffle: bool
     epochs: int
     tol: float
     interval: tuple[float, ...]
@@ -39,13 +41,20 @@ class Descent(Model, frozen=True):
 
     start: Number
     end: Number
-    rises: int  # the epochs in which it rose at all
     largest_rise: Number  # above its lowest value until then
 
 
-class Curves(Model, frozen=True):
-    """Only the protocol's runs keep these."""
+class Descents(Model, frozen=True):
+    """A history as a plot shows it that starts before the first epoch, and one that starts after it."""
 
+    before: Descent
+    after: Descent
+
+
+class Curves(Model, frozen=True):
+    """Only the runs that are drawn keep these. The histories are given at `epochs`."""
+
+    epochs: Packed
     loss: Packed
     data_loss: Packed
     grad_norm: Packed
@@ -58,8 +67,9 @@ class PiSigmaRun(Run, frozen=True):
     lam: float
     data_loss: Number
     least_data_loss: Number  # of any polynomial of the network's degree; NaN unless g is the identity
-    error: Descent
-    gradient: Descent
+    grad_norm: Number
+    error: Descents
+    gradient: Descents
     epochs_to_settle: int
     weights: tuple[tuple[Number, ...], ...]
     unit_norms: tuple[Number, ...]

@@ -8,7 +8,7 @@ import numpy as np
 
 from shallownets import pisigma
 from shallownets.datasets.synthetic import encode, g, g_samples
-from shallownets.experiments.paper_a.specs import Curves, Descent, PiSigmaRun, Protocol, Training
+from shallownets.experiments.paper_a.specs import Curves, Descent, Descents, PiSigmaRun, Protocol, Training
 from shallownets.experiments.penalties import penalty_from
 from shallownets.jobs.batch import Trained
 from shallownets.jobs.inputs import Inputs
@@ -19,17 +19,18 @@ from shallownets.runs.seeds import stream
 
 _CURVE_POINTS = 401
 _SETTLED_WITHIN = 0.1
-_ROUNDING = 1e-12
+_HISTORY_POINTS = 600  # More would not show in a figure.
 _RANGE_USED = 0.9  # of a bounded activation's
 
 
 def _descent(history: np.ndarray) -> Descent:
     return Descent(
-        start=history[0],
-        end=history[-1],
-        rises=int(np.sum(history[1:] > history[:-1] * (1 + _ROUNDING))),
-        largest_rise=np.max(history - np.minimum.accumulate(history)),
+        start=history[0], end=history[-1], largest_rise=np.max(history - np.minimum.accumulate(history))
     )
+
+
+def _descents(history: np.ndarray) -> Descents:
+    return Descents(before=_descent(history), after=_descent(history[min(1, len(history) - 1) :]))
 
 
 def _within_reach(y: np.ndarray, targets: np.ndarray, activation: str) -> np.ndarray:
@@ -57,21 +58,28 @@ def train(training: Training, seed: int, inputs: Inputs) -> Trained:
     scaled = partial(_within_reach, targets=y, activation=protocol.activation)
     y, y_test = scaled(y), scaled(y_test)
     start = protocol.init_range * stream(seed, "weights").uniform(-1, 1, (protocol.n_units, X.shape[1]))
-    options = protocol.model_dump(include={"lam", "eta", "epochs", "activation", "smoothing"})
+    options = protocol.model_dump(
+        include={"lam", "eta", "eta_decay", "shuffle", "epochs", "activation", "smoothing"}
+    )
     penalty = penalty_from(training.function, training.grouped, training.params)
     pisigma.train_online(X, y, start, penalty=penalty, tol=math.inf, **options)  # compiles, and stops
     began, cpu_began = perf_counter(), process_time()
-    fit = pisigma.train_online(X, y, start, penalty=penalty, tol=protocol.tol, **options)
+    fit = pisigma.train_online(
+        X, y, start, penalty=penalty, tol=protocol.tol, rng=stream(seed, "order"), **options
+    )
     seconds, cpu_seconds = perf_counter() - began, process_time() - cpu_began
 
     predict = partial(pisigma.predict, weights=fit.weights, activation=protocol.activation)
     curves = None
-    if training.kind == "protocol":
+    if training.kind in ("protocol", "falling_rate"):
         x = np.linspace(protocol.interval[0], protocol.interval[1], _CURVE_POINTS)
+        epochs = np.unique(np.geomspace(1, protocol.epochs + 1, _HISTORY_POINTS).round().astype(int)) - 1
+        reached = epochs.clip(max=len(fit.loss) - 1)  # A run that stopped early keeps its last value.
         arrays = (
-            fit.loss,
-            fit.data_loss,
-            fit.grad_norm,
+            epochs,
+            fit.loss[reached],
+            fit.data_loss[reached],
+            fit.grad_norm[reached],
             x,
             scaled(g(x)),
             predict(encode(x, protocol.encoding)),
@@ -91,8 +99,9 @@ def train(training: Training, seed: int, inputs: Inputs) -> Trained:
         loss=fit.loss[-1],
         data_loss=fit.data_loss[-1],
         least_data_loss=_least_data_loss(protocol, X, y),
-        error=_descent(fit.loss),
-        gradient=_descent(fit.grad_norm),
+        grad_norm=fit.grad_norm[-1],
+        error=_descents(fit.loss),
+        gradient=_descents(fit.grad_norm),
         epochs_to_settle=unsettled[-1] + 1 if len(unsettled) else 1,
         weights=fit.weights.tolist(),
         unit_norms=np.linalg.norm(fit.weights, axis=1).tolist(),

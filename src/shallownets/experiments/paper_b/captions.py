@@ -20,13 +20,11 @@ def of_table(seeds: int, experiments: Sequence[tuple[About, Supervised]]) -> str
 def of_figures(seeds: int, images: str) -> dict[str, str]:
     over = counted(seeds, "seed")
     return {
-        "units": f"Test accuracy on {images} against hidden units: the mean of {over}, with bars of one "
-        "standard deviation. The right panel sets the size that reaches 90% beside the size that the "
-        "paper's text gives for MNIST.",
-        "objective": "The objective F against iterations and against seconds, at each experiment's largest "
-        f"size: the median of {over}, with a band from the lower to the upper quartile. ELM is the starting "
-        "point.",
-        "sensitivity_b": "Paper B under other readings, at each experiment's smallest size: the test "
-        f"score's mean over {over}, with its range. Steepest descent uses CG's line search. Where the "
-        "paper's data ran, the verdict that the reading would give is at the right.",
+        "overview_b": f"The test score against hidden units: the mean and standard deviation of {over}.",
+        "units": f"Test accuracy on {images}: the mean and standard deviation of {over}, and the size that "
+        "reaches 90%.",
+        "objective": f"The objective F at each largest size: the median and quartiles of {over}.",
+        "readings_b": "The test score's mean and range under each reading, at the smallest size.",
+        "sensitivity_b": f"Other settings: the test score's mean and range over {over}, and the verdict that "
+        "each would give.",
     }

@@ -7,17 +7,17 @@ import numpy as np
 
 from shallownets.experiments.kind import View
 from shallownets.experiments.paper_b.crossings import crossing
-from shallownets.experiments.paper_b.evidence import Cell, Runs
-from shallownets.experiments.paper_b.published import ALGORITHMS, CROSSINGS, IMAGES
+from shallownets.experiments.paper_b.evidence import Cell, Runs, read_as
+from shallownets.experiments.paper_b.published import ALGORITHMS, CONTROL, CROSSINGS, IMAGES
 from shallownets.experiments.variations import Variation
 from shallownets.jobs.inputs import Inputs
 from shallownets.reporting.looks import default_label as label
-from shallownets.runs.run import Run, by_method, grouped, under
+from shallownets.runs.run import BASELINE, Run, by_method, grouped
 from shallownets.stats import judge as measures
 from shallownets.stats.comparisons import Comparison
 from shallownets.stats.judge import TEST_ACCURACY, TEST_TIME, TRAIN_ACCURACY, TRAIN_TIME, Measure
 from shallownets.stats.verdicts import Claim, Evidence, Examined, NotTested, judge_family
-from shallownets.words import listed, number, span
+from shallownets.words import listed, number, span, variation_words
 
 _RIVALS = ("elm", "usa")
 
@@ -37,18 +37,20 @@ def _ratio(cell: Cell, ours: str, other: str, measure: Measure) -> tuple[str, li
     return what, cell.runs[ours], cell.runs[other], measure
 
 
-def _points(gains: Sequence[Comparison]) -> str:
-    return span(100 * each.effect for each in gains)
+def _least_gain(gains: Sequence[Comparison]) -> str:
+    return number(100 * np.min([each.effect for each in gains]), 2)
 
 
-def _times(reductions: Sequence[Comparison], inverted: bool = False) -> str:
-    return span(np.float64(1 - each.effect) ** (-1 if inverted else 1) for each in reductions)
+def _shares(reductions: Sequence[Comparison]) -> np.ndarray:
+    """Ours over the other's."""
+    return 1 - np.array([each.effect for each in reductions])
 
 
 def _elm_is_fastest(runs: Runs) -> Evidence:
     cells = runs.cells(*runs.timed_experiments())
-    usa, cg = (_lower(runs, cells, "elm", rival, TRAIN_TIME) for rival in ("usa", "cg"))
-    finding = f"USA takes {_times(usa, True)} times as long as ELM to train, and CG {_times(cg, True)} times."
+    usa, cg = found = [_lower(runs, cells, "elm", rival, TRAIN_TIME) for rival in ("usa", "cg")]
+    first, second = (number(1 / _shares(each).max(), 2) for each in found)
+    finding = f"USA takes at least {first} times as long as ELM to train, and CG at least {second} times."
     return Evidence(usa + cg, finding)
 
 
@@ -61,7 +63,8 @@ def _cg_has_lowest_error(runs: Runs) -> Evidence:
         for measure in (measures.TRAIN_RMSE, measures.TEST_RMSE)
         for rival in _RIVALS
     ]
-    finding = f"On SinC, CG's test error is {_times(elm)} times ELM's and {_times(usa)} times USA's."
+    first, second = (number(_shares(each).max(), 2) for each in (elm, usa))
+    finding = f"On SinC, CG's test error is {first} times ELM's and {second} times USA's."
     return Evidence([each for part in found for each in part], finding)
 
 
@@ -73,44 +76,56 @@ def _cg_is_most_accurate(runs: Runs) -> Evidence:
         for rival in _RIVALS
     ]
     finding = (
-        f"On Diabetes, CG gains {_points(elm)} points of test accuracy over ELM, and {_points(usa)} over USA."
+        f"On Diabetes, CG gains {_least_gain(elm)} points of test accuracy over ELM, and {_least_gain(usa)} "
+        "over USA."
     )
     return Evidence([each for part in found for each in part], finding)
 
 
 def _cg_takes_as_long_as_usa(runs: Runs) -> Evidence:
-    cells = runs.cells(*(runs.experiment(name, substitutes=True) for name in ("sinc", "diabetes")))
-    found = [runs.judge.alike(*_ratio(cell, "cg", "usa", TRAIN_TIME)) for cell in cells]
+    tables = [runs.cells(runs.experiment(name, substitutes=True)) for name in ("sinc", "diabetes")]
+    times = [[runs.judge.alike(*_ratio(cell, "cg", "usa", TRAIN_TIME)) for cell in cells] for cells in tables]
     ratios = [
-        f"{number(each.effect, 2)} times as long on {cell.label}"
-        for each, cell in zip(found, cells, strict=True)
+        f"{number(max(each.effect for each in found), 2)} times as long on {cells[0].label}"
+        for found, cells in zip(times, tables, strict=True)
     ]
-    return Evidence(found, f"Against USA, CG takes {listed(ratios)}.")
+    # The paper claims the time and the lower error in one sentence, so no reading may buy one with the other.
+    comparisons = [*times[0], *times[1], *_cg_has_lowest_error(runs).comparisons]
+    return Evidence(comparisons, f"Against USA, CG takes {listed(ratios)}.")
 
 
 def _accuracy_rises(runs: Runs) -> Evidence:
     cells = runs.cells(runs.experiment(*IMAGES))
     usa, cg = (_higher(runs, cells, better, worse, TEST_ACCURACY) for worse, better in pairwise(ALGORITHMS))
-    finding = (
-        f"On MNIST, USA gains {_points(usa)} points of test accuracy over ELM, and CG {_points(cg)} over USA."
+    return Evidence(
+        usa + cg,
+        f"USA gains at least {_least_gain(usa)} points of test accuracy over ELM, and CG at least "
+        f"{_least_gain(cg)} over USA.",
     )
-    return Evidence(usa + cg, finding)
 
 
-def _needs_no_more_units(runs: Runs) -> Evidence:
-    ran, judge, found = by_method(runs.of(runs.experiment(*IMAGES))), runs.judge, []
+def _needs_fewer_units(runs: Runs) -> Evidence:
+    ran, found = by_method(runs.of(runs.experiment(*IMAGES))), []
+    if len({run.n_hidden for run in ran["cg"]}) < 2:
+        raise NotTested("One size cannot show how many units are needed.")
     sizes = {
         name: np.array([crossing(each) for each in grouped(ran[name], lambda run: run.seed).values()])
         for name in ALGORITHMS
     }
-    for name, claimed in CROSSINGS.items():
-        what = f"The units that {label(name)} needs, over the paper's {claimed}"
-        found.append(judge.bounded(what, "ratio", ran[name], sizes[name], np.full_like(sizes[name], claimed)))
     for more, fewer in pairwise(ALGORITHMS):
         what = f"{label(fewer)}'s reduction of the units that {label(more)} needs"
-        found.append(judge.bounded(what, "reduction", ran[fewer], sizes[fewer], sizes[more]))
-    elm, usa, cg = (crossing(ran[name]) for name in ALGORITHMS)
-    return Evidence(found, f"90% on MNIST takes {elm} units with ELM, {usa} with USA and {cg} with CG.")
+        found.append(runs.judge.fewer(what, ran[fewer], sizes[fewer], sizes[more]))
+    elm, usa, cg = ours = [crossing(ran[name]) for name in ALGORITHMS]
+    factor = runs.judge.rules.size_factor
+    unlike = [
+        label(name)
+        for name, (low, high) in zip(ALGORITHMS, ours, strict=True)
+        if high * factor < CROSSINGS[name] or low > factor * CROSSINGS[name]
+    ]
+    finding = f"It takes {elm} units with ELM, {usa} with USA and {cg} with CG."
+    return Evidence(
+        found, finding + f" We did not reproduce the paper's size for {listed(unlike, 'or')}." * bool(unlike)
+    )
 
 
 def _test_time_follows_size(runs: Runs) -> Evidence:
@@ -135,7 +150,7 @@ def _test_time_follows_size(runs: Runs) -> Evidence:
     return Evidence(
         alike + smaller,
         f"At one size the algorithms' test times are within a factor of {number(widest)}, and the largest "
-        f"network takes {_times(smaller, True)} times as long as the smallest.",
+        f"network takes at least {number(1 / _shares(smaller).max(), 2)} times as long as the smallest.",
     )
 
 
@@ -144,8 +159,8 @@ def _cg_fits_images_best(runs: Runs) -> Evidence:
     elm, usa = (_higher(runs, cells, "cg", rival, TRAIN_ACCURACY) for rival in _RIVALS)
     return Evidence(
         elm + usa,
-        f"On MNIST, CG gains {_points(elm)} points of training accuracy over ELM, and {_points(usa)} over "
-        "USA.",
+        f"CG gains at least {_least_gain(elm)} points of training accuracy over ELM, and at least "
+        f"{_least_gain(usa)} over USA.",
     )
 
 
@@ -156,8 +171,22 @@ def _cg_is_no_faster(runs: Runs) -> Evidence:
     )
     return Evidence(
         elm + usa,
-        f"On {cells[0].label}, CG takes {span(each.effect for each in elm)} times as long as ELM to train, "
-        f"and {span((each.effect for each in usa), 3)} times as long as USA.",
+        f"On {cells[0].label}, CG takes at least {number(min(each.effect for each in elm), 2)} times as long "
+        f"as ELM to train, and at least {number(min(each.effect for each in usa))} times as long as USA.",
+    )
+
+
+def _conjugacy_helps(runs: Runs) -> Evidence:
+    cells = [runs.cell(name, runs.sizes(name)[0]) for name in runs.timed_experiments()]
+    if not (cells := [cell for cell in cells if CONTROL in cell.runs]):
+        raise NotTested("This study does not run steepest descent.")
+    found = _lower(runs, cells, "cg", CONTROL, measures.OBJECTIVE)
+    worst = cells[int(_shares(found).argmax())]
+    return Evidence(
+        found,
+        f"After as many iterations, CG's objective is {span(_shares(found))} times that of steepest descent"
+        + f", and highest on {worst.label}" * (len(cells) > 1)
+        + ".",
     )
 
 
@@ -189,7 +218,7 @@ CLAIMS: list[Claim[Runs]] = [
         "B4",
         "On SinC and Diabetes, CG takes about as long as USA",
         _SMALL_TABLES,
-        "The two CPU times are alike in both experiments.",
+        "The two CPU times are alike in both experiments, and B2 holds under the same reading.",
         _cg_takes_as_long_as_usa,
         timed=True,
     ),
@@ -202,10 +231,10 @@ CLAIMS: list[Claim[Runs]] = [
     ),
     Claim(
         "B6",
-        "90% on MNIST takes about 512 units with ELM, 128 with USA and 90 with CG",
+        "For 90% on MNIST, ELM needs more units than USA, and USA more than CG (the paper: 512, 128 and 90)",
         _LARGE_TABLE,
-        "The three come in that order, and none needs much more than the paper says. Fewer bears it out.",
-        _needs_no_more_units,
+        "The sizes at which test accuracy reaches 90% come in that order.",
+        _needs_fewer_units,
     ),
     Claim(
         "B7",
@@ -215,6 +244,7 @@ CLAIMS: list[Claim[Runs]] = [
         "largest.",
         _test_time_follows_size,
         timed=True,
+        role="premise",
     ),
     Claim(
         "B8",
@@ -230,6 +260,15 @@ CLAIMS: list[Claim[Runs]] = [
         "At each size its CPU time is not lower than ELM's or USA's by an amount that matters.",
         _cg_is_no_faster,
         timed=True,
+        role="premise",
+    ),
+    Claim(
+        "B10",
+        "CG lowers the objective faster than steepest descent",
+        "Paper B, section 2.1",
+        "With the same line search and iterations, its objective is lower at each smallest size.",
+        _conjugacy_helps,
+        role="premise",
     ),
 ]
 # Variations run at one size, so they say nothing of crossings. Nor are they timed with care.
@@ -237,8 +276,16 @@ _VARIED = {"sinc": ("B2",), "diabetes": ("B3",), **dict.fromkeys(IMAGES, ("B5", 
 
 
 def examine(view: View, inputs: Inputs) -> list[Examined]:
-    runs = Runs(inputs.runs(Run), view)
-    return [claim.examine(runs) for claim in CLAIMS]
+    runs, found = inputs.runs(Run), []
+    readings = grouped((run for run in runs if run.variation != BASELINE), lambda run: run.variation)
+    for claim in CLAIMS:
+        found.append(own := claim.examine(ours := Runs(read_as(runs, BASELINE), view)))
+        for name, changed in readings.items() if own.evidence.comparisons else ():
+            ran = {(run.experiment, run.n_hidden) for run in changed}
+            if covered := {(experiment, size) for experiment, size in ours.used if experiment in dict(ran)}:
+                other = Runs(read_as(runs, name), view)
+                found.append(claim.examine(other, variation_words(name), counts=covered <= ran))
+    return found
 
 
 def variations(view: View, inputs: Inputs) -> list[Variation]:
@@ -248,7 +295,7 @@ def variations(view: View, inputs: Inputs) -> list[Variation]:
         alone = view.model_copy(update={"about": {experiment: about}})
         for name in grouped(runs, lambda run: run.variation):
             family = [
-                each.examine(Runs(under(runs, name), alone))
+                each.examine(Runs(read_as(runs, name), alone))
                 for each in CLAIMS
                 if each.id in _VARIED[experiment]
             ]

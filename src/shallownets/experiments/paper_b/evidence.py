@@ -1,12 +1,12 @@
 """The runs that may judge paper B's claims."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from shallownets.experiments.kind import View
-from shallownets.experiments.paper_b.published import ALGORITHMS
-from shallownets.runs.run import Run, by_method, grouped
+from shallownets.experiments.paper_b.published import ALGORITHMS, CONTROL
+from shallownets.runs.run import BASELINE, Run, by_method, grouped
 from shallownets.stats.judge import Judge
 from shallownets.stats.verdicts import NotTested
 
@@ -14,7 +14,7 @@ _NAMES = {"sinc": "SinC", "diabetes": "Diabetes", "mnist": "MNIST", "digits": "M
 
 
 class Cell(NamedTuple):
-    """The three algorithms' runs at one size of one table."""
+    """Each method's runs at one size of one table."""
 
     label: str
     size: int
@@ -28,6 +28,8 @@ class Cell(NamedTuple):
 class Runs:
     runs: Sequence[Run]
     view: View
+    # The experiments and sizes that a claim has looked at. They show which readings bear on it.
+    used: set[tuple[str, int]] = field(default_factory=set)
 
     @property
     def judge(self) -> Judge:
@@ -53,13 +55,35 @@ class Runs:
             raise NotTested("This study does not run ELM, USA and CG in any of paper B's experiments.")
         return usable
 
+    def _take(self, experiment: str, methods: Sequence[str], size: int | None = None) -> list[Run]:
+        runs = [run for run in self.runs if run.experiment == experiment and run.method in methods]
+        runs = sorted((run for run in runs if size in (None, run.n_hidden)), key=lambda run: run.seed)
+        self.used.update((experiment, run.n_hidden) for run in runs)
+        return runs
+
     def of(self, experiment: str) -> list[Run]:
-        return [run for run in self.runs if run.experiment == experiment and run.method in ALGORITHMS]
+        """At every size, the extra ones included."""
+        return self._take(experiment, ALGORITHMS)
+
+    def sizes(self, experiment: str) -> list[int]:
+        """Those of its table that ran."""
+        ran = {run.n_hidden for run in self.runs if run.experiment == experiment and run.method in ALGORITHMS}
+        return sorted(ran - set(self.view.about[experiment].extra_sizes))
+
+    def cell(self, experiment: str, size: int) -> Cell:
+        runs = self._take(experiment, (*ALGORITHMS, CONTROL), size)
+        return Cell(self.view.about[experiment].label, size, by_method(runs))
 
     def cells(self, *experiments: str) -> list[Cell]:
-        return [
-            Cell(self.view.about[name].label, size, by_method(runs))
-            for name in experiments
-            for size, runs in sorted(grouped(self.of(name), lambda run: run.n_hidden).items())
-            if size not in self.view.about[name].extra_sizes
-        ]
+        return [self.cell(name, size) for name in experiments for size in self.sizes(name)]
+
+
+def read_as(runs: Sequence[Run], reading: str) -> list[Run]:
+    """The runs that stand for a reading. Ours serve for the methods and experiments that it cannot affect."""
+    found = []
+    for of_experiment in grouped(runs, lambda run: run.experiment).values():
+        changed = [run for run in of_experiment if run.variation == reading != BASELINE]
+        methods, places = {run.method for run in changed}, {(run.n_hidden, run.seed) for run in changed}
+        ours = [run for run in of_experiment if run.variation == BASELINE and run.method not in methods]
+        found += changed + [run for run in ours if not changed or (run.n_hidden, run.seed) in places]
+    return found

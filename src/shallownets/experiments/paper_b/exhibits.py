@@ -1,4 +1,7 @@
-"""The figures that paper B lacks."""
+"""Paper B's tables, and the figures that it lacks."""
+
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -7,11 +10,40 @@ from matplotlib.figure import Figure
 from shallownets.experiments.kind import View
 from shallownets.experiments.paper_b.claims import variations
 from shallownets.experiments.paper_b.crossings import crossing
-from shallownets.experiments.paper_b.published import CROSSINGS, TARGET_ACCURACY
+from shallownets.experiments.paper_b.published import ALGORITHMS, CONTROL, CROSSINGS, TARGET_ACCURACY
 from shallownets.experiments.supervised.figures import draw_variations, score_axis
+from shallownets.experiments.supervised.tables import by_size
 from shallownets.jobs.inputs import Inputs
 from shallownets.reporting import style
-from shallownets.runs.run import Run, by_method, grouped
+from shallownets.reporting.table import Column, Table
+from shallownets.runs.run import BASELINE, Run, by_method, grouped
+from shallownets.words import DASH, span
+
+
+def table(view: View, inputs: Inputs) -> Table:
+    """With the work that each run took, which does not depend on the machine."""
+    scores = by_size(view, inputs)
+    work = [
+        Column(
+            name.title(), [_count(mean) for mean in scores.plain[f"{name}_mean"]], [False] * len(scores.plain)
+        )
+        for name in ("solves", "gradients")
+    ]
+    trials = [run for run in inputs.runs(Run) if run.kind == "step_search"]
+    searches = grouped(trials, lambda run: (run.experiment, run.algorithm, run.n_hidden))
+    solves = [
+        sum(trial.solves or 0 for trial in each)
+        for (experiment, algorithm, size), each in searches.items()
+        if algorithm == "usa" and size not in view.about[experiment].extra_sizes
+    ]
+    each = " at each size" * (len(solves) > 1)
+    caption = f"Finding USA's step took {span(solves)} more solves{each}; CG needs no such search."
+    *columns, counts = scores.columns
+    return replace(scores, columns=[*columns, *work, counts], caption=caption * bool(solves))
+
+
+def _count(mean: float) -> str:
+    return f"{round(mean, 1):g}" if np.isfinite(mean) else DASH
 
 
 def _size_axis(axes: Axes, sizes: list[int]) -> None:
@@ -20,18 +52,38 @@ def _size_axis(axes: Axes, sizes: list[int]) -> None:
     axes.minorticks_off()
 
 
+def _sized(runs: Sequence[Run]) -> list[Run]:
+    return [run for run in runs if run.n_hidden] or list(runs)
+
+
+def _scores_by_size(axes: Axes, view: View, runs: Sequence[Run]) -> None:
+    heading, scale = score_axis(runs)
+    for method, ran in by_method(runs).items():
+        sizes = grouped(ran, lambda run: run.n_hidden)
+        scores = scale * np.array([[run.test_score for run in each] for each in sizes.values()])
+        spread = scores.std(axis=1, ddof=min(1, scores.shape[1] - 1))
+        axes.errorbar(list(sizes), scores.mean(axis=1), spread, capsize=2, **style.line(view.looks[method]))
+    _size_axis(axes, sorted({run.n_hidden for run in runs}))
+    axes.set(
+        xlabel="Hidden units", ylabel=heading, title=style.literal(view.about[runs[0].experiment].label, 40)
+    )
+    axes.legend(loc="lower right")
+
+
+def overview(view: View, inputs: Inputs) -> Figure:
+    figure = Figure(figsize=style.OVERVIEW)
+    _scores_by_size(figure.subplots(), view, _sized(inputs.runs(Run)))
+    return figure
+
+
 def accuracy_by_size(view: View, inputs: Inputs) -> Figure:
-    runs, (about,) = grouped(inputs.runs(Run), lambda run: run.kind), view.about.values()
-    sized = [run for run in runs["protocol"] if run.n_hidden] or runs["protocol"]
-    methods, reading = by_method(sized), by_method(runs.get("reading", []))
+    runs = grouped(inputs.runs(Run), lambda run: run.kind)
+    methods, reading = by_method(_sized(runs["protocol"])), by_method(runs.get("closest_reading", []))
     figure = Figure(figsize=(style.PAGE, 3.3))
     left, right = figure.subplots(1, 2, width_ratios=[5, 4])
-    heading, scale = score_axis(sized)
+    _scores_by_size(left, view, _sized(runs["protocol"]))
     for row, (method, ran) in enumerate(methods.items()):
-        line, by_size = style.line(view.looks[method]), grouped(ran, lambda run: run.n_hidden)
-        scores = scale * np.array([[run.test_score for run in each] for each in by_size.values()])
-        spread = scores.std(axis=1, ddof=min(1, scores.shape[1] - 1))
-        left.errorbar(list(by_size), scores.mean(axis=1), spread, capsize=2, **line)
+        line = style.line(view.looks[method])
         ours = crossing(ran)
         points = [(ours.low or ours.high, str(ours), line["color"], 7)]
         if method in CROSSINGS:
@@ -46,9 +98,6 @@ def accuracy_by_size(view: View, inputs: Inputs) -> Figure:
             other = crossing(reading[method])
             right.plot(other.low or other.high, row, "k+", markersize=8)
     left.axhline(100 * TARGET_ACCURACY, color="black", linewidth=0.6)
-    _size_axis(left, sorted({run.n_hidden for run in sized}))
-    left.set(xlabel="Hidden units", ylabel=heading, title=style.literal(about.label))
-    left.legend(loc="lower right")
 
     right.plot([], "ko", label="This run")
     right.plot([], "ko", markerfacecolor="white", label="The paper, on MNIST")
@@ -60,6 +109,17 @@ def accuracy_by_size(view: View, inputs: Inputs) -> Figure:
     right.set(xlabel="Hidden units", title="Units needed for 90%", ylim=(len(methods) + 0.4, -0.6))
     right.legend(loc="lower left", fontsize=7.5, handlelength=1)
     return figure
+
+
+def readings(view: View, inputs: Inputs) -> Figure:
+    """At the smallest size, on the seeds that every reading has."""
+    shown = []
+    for name, runs in grouped(inputs.runs(Run), lambda run: run.experiment).items():
+        size = min(run.n_hidden for run in runs if run.n_hidden not in (0, *view.about[name].extra_sizes))
+        seeds = {run.seed for run in runs if run.variation != BASELINE}
+        runs = [run for run in runs if run.n_hidden == size and run.seed in seeds]
+        shown += [run for run in runs if run.method in (*ALGORITHMS, CONTROL)]
+    return draw_variations(view, shown, lambda *_: "")
 
 
 def sensitivity(view: View, inputs: Inputs) -> Figure:

@@ -7,10 +7,11 @@ from shallownets.datasets.csv.summary import TableSummary
 from shallownets.experiments.kind import About, View
 from shallownets.experiments.paper_b import published
 from shallownets.experiments.paper_b.crossings import crossing
-from shallownets.experiments.supervised.facts import Ranking, mean_scores, ranking, score_words, tables_read
+from shallownets.experiments.supervised.facts import tables_read
 from shallownets.jobs.inputs import Inputs
 from shallownets.reporting.prose import Prose
-from shallownets.runs.run import BASELINE, Run, by_method, grouped
+from shallownets.runs.run import Run, by_method, grouped
+from shallownets.stats.judge import TEST_ACCURACY, TRAIN_ACCURACY
 
 
 @dataclass(frozen=True)
@@ -18,33 +19,31 @@ class Result:
     about: About
     settings: dict[str, Any]
     departures: dict[str, object]  # the paper's values, where ours differ
-    ranking: Ranking
     steps: dict[int, float]  # USA's, by size
-    descents: list[str]  # the mean test scores of USA, steepest descent and CG at the smallest size
-    crossings: list[str]  # of ELM, USA and CG
-    closest_crossings: list[str]
+    training_rows: int
+    overfits: bool  # CG is above ELM in training accuracy, and below it in test accuracy
+    closest_crossings: list[str]  # of ELM, USA and CG
     read: list[TableSummary]
 
 
 def _result(name: str, view: View, runs: list[Run], read: list[TableSummary]) -> Result:
     settings, kinds = view.settings[name], grouped(runs, lambda run: run.kind)
-    baseline = mean_scores([run for run in kinds.get("sensitivity", []) if run.variation == BASELINE])
-    descents = [
-        score_words(baseline[key], kinds["protocol"][0].metric)
-        for key in ("usa", "sd", "cg")
-        if key in baseline
-    ]
-    protocol, reading = by_method(kinds["protocol"]), by_method(kinds.get("reading", []))
+    protocol, reading = by_method(kinds["protocol"]), by_method(kinds.get("closest_reading", []))
+    overfits = False
+    if protocol.keys() >= {"elm", "cg"} and runs[0].metric == "accuracy":
+        gains = [
+            each.mean(protocol["cg"]) - each.mean(protocol["elm"]) for each in (TRAIN_ACCURACY, TEST_ACCURACY)
+        ]
+        overfits = gains[0] > 0 > gains[1]
     on_mnist = name in published.IMAGES and view.about[name].data == "paper"
     crossed = published.ALGORITHMS if on_mnist and protocol.keys() >= set(published.ALGORITHMS) else ()
     return Result(
         view.about[name],
         settings,
         {key: value for key, value in published.SETTINGS[name].items() if settings[key] not in (value, None)},
-        ranking(view, kinds["protocol"]),
         steps={run.n_hidden: run.step for run in protocol.get("usa", []) if run.step},
-        descents=descents if len(descents) == 3 else [],
-        crossings=[str(crossing(protocol[key])) for key in crossed],
+        training_rows=runs[0].train_rows,
+        overfits=overfits,
         closest_crossings=[str(crossing(reading.get(key) or protocol[key])) for key in crossed if reading],
         read=read,
     )

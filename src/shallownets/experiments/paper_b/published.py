@@ -1,6 +1,7 @@
 """What paper B states."""
 
 ALGORITHMS = ("elm", "usa", "cg")
+CONTROL = "sd"  # steepest descent, which conjugate directions are said to improve on
 IMAGES = ("mnist", "digits")  # the paper's, and its stand-in
 TABLES = {"table1": ("sinc",), "table2": ("diabetes",), "table3": IMAGES}
 TARGET_ACCURACY = 0.9

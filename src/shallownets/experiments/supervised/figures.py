@@ -11,7 +11,7 @@ from shallownets.experiments.kind import View
 from shallownets.experiments.supervised.tables import tabled
 from shallownets.jobs.inputs import Inputs
 from shallownets.reporting import style
-from shallownets.runs.run import BASELINE, Run, by_method, grouped, under
+from shallownets.runs.run import Run, by_method, grouped, under
 from shallownets.words import variation_words
 
 
@@ -60,10 +60,10 @@ def objective(view: View, inputs: Inputs) -> Figure:
 def _variation_rows(axes: Axes, view: View, runs: Sequence[Run], note: Callable[[str, str], str]) -> None:
     variations, methods = list(grouped(runs, lambda run: run.variation)), list(by_method(runs))
     label, scale = score_axis(runs)
-    listed = view.about[runs[0].experiment].methods  # A control runs beside the baseline alone.
+    listed = view.about[runs[0].experiment].methods  # A control is shown only where it ran.
     for row, variation in enumerate(variations):
         ran = by_method(
-            run for run in under(runs, variation) if variation == BASELINE or run.method in listed
+            run for run in under(runs, variation) if run.variation == variation or run.method in listed
         )
         for place, method in enumerate(methods):
             if method in ran:

@@ -12,7 +12,7 @@ from shallownets.experiments.supervised.learners import Learners
 from shallownets.experiments.supervised.settings import Supervised
 from shallownets.experiments.supervised.source import SINC_SAMPLES, Source
 from shallownets.experiments.supervised.specs import Data, Learner, StepSearch, Training
-from shallownets.experiments.variations import changes
+from shallownets.experiments.variations import Change, changes
 from shallownets.jobs.batch import Wanted, training_job
 from shallownets.jobs.code import Code, code_of
 from shallownets.jobs.costs import Cost, in_turn, short_batches
@@ -23,6 +23,7 @@ from shallownets.runs.run import BASELINE
 # Past any seed that `seeds` can reach, so that a step search never sees a scored run's data.
 TUNING_SEED = 1_000_000
 _HERE = "shallownets.experiments.supervised"
+_JUDGING = ("protocol", "claims", "other_reading")  # the kinds of run that claims rest on
 _FITS_A_SEARCH = 5
 _SLOW_BLAS_FLOPS = 2e10
 
@@ -121,6 +122,10 @@ class Planner:
             "controls",
             "extra_hidden",
             "closest_reading",
+            "claim_seeds",
+            "readings",
+            "reading_seeds",
+            "readings_at_every_size",
             "label",
             "csv",
         }
@@ -154,7 +159,9 @@ class Planner:
                     tuning_metric=self.tuning_metric if learner.tune else None,
                     step_factor=changed.get("step_factor", 1.0),
                     keep_model=is_own and kind != "sensitivity",
-                    retime=not is_own and kind == "protocol",
+                    retime=not is_own
+                    and kind in _JUDGING
+                    and learner.algorithm not in self.settings.controls,
                 )
                 needs = self.source.jobs
                 if learner.needs_step and self.tuning_seeds:
@@ -165,7 +172,13 @@ class Planner:
                 yield Wanted(training, folder, needs)
 
     def jobs(
-        self, rule: str, method: str, stem: str, wanted: Sequence[Wanted], each_seed: bool = False
+        self,
+        rule: str,
+        method: str,
+        stem: str,
+        wanted: Sequence[Wanted],
+        each_seed: bool = False,
+        seeds: range | None = None,
     ) -> list[Job]:
         """One job for each seed, or as few as are short."""
         trainings = [each.settings for each in wanted if isinstance(each.settings, Training)]
@@ -174,7 +187,8 @@ class Planner:
         searching = trainings[0].learner.needs_step and not self.tuning_seeds
         cost = in_turn(_cost(self.source.shape, each.learner) for each in trainings)
         cost = cost.repeated(_FITS_A_SEARCH if searching else 1)
-        seeds, code = self.context.seed_range(), self._code("train:train", trainings[0].learner)
+        seeds = self.context.seed_range() if seeds is None else seeds
+        code = self._code("train:train", trainings[0].learner)
         batches = [range(seed, seed + 1) for seed in seeds] if each_seed else short_batches(seeds, cost)
         stem = f"{self.context.results(self.name)}/{method}/{stem}"
         about = self.name, trainings[0].kind
@@ -186,16 +200,23 @@ class Planner:
         sizes = sorted({*self.settings.n_hidden, *self.settings.extra_hidden})
         return list(self.wanted("protocol", self.learners.of(method, sizes)))
 
+    def varied(
+        self, kind: str, method: str, sizes: Sequence[int], varied: Sequence[Change]
+    ) -> Iterator[Wanted]:
+        """Under each change that can affect the method."""
+        for change in varied:
+            if self.learners.is_affected(method, change.key):
+                learners = self.learners.of(method, sizes, {change.key: change.value})
+                yield from self.wanted(kind, learners, change.name, **{change.key: change.value})
+
     def sensitivity(self) -> list[Job]:
         """At the smallest size. A control runs beside the baseline alone."""
         settings, jobs = self.settings, []
         varied, sizes = list(changes(settings.sensitivity, settings)), [min(settings.n_hidden)]
         for method in dict.fromkeys(settings.algorithms + settings.controls) if varied else ():
             wanted = list(self.wanted("sensitivity", self.learners.of(method, sizes)))
-            for change in varied if method in settings.algorithms else ():
-                if self.learners.is_affected(method, change.key):
-                    learners = self.learners.of(method, sizes, {change.key: change.value})
-                    wanted += self.wanted("sensitivity", learners, change.name, **{change.key: change.value})
+            if method in settings.algorithms:
+                wanted += self.varied("sensitivity", method, sizes, varied)
             jobs += self.jobs("vary_slfn", method, "sensitivity", wanted)
         return jobs
 

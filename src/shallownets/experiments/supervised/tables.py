@@ -32,7 +32,8 @@ def as_loss(score: float, metric: str) -> float:
 def tabled(view: View, inputs: Inputs) -> list[Run]:
     """The runs at the sizes that the table shows, by experiment and then by size."""
     order = list(view.about)
-    runs = [run for run in inputs.runs(Run) if run.n_hidden not in view.about[run.experiment].extra_sizes]
+    runs = [run for run in inputs.runs(Run) if run.kind != "step_search"]
+    runs = [run for run in runs if run.n_hidden not in view.about[run.experiment].extra_sizes]
     return sorted(runs, key=lambda run: (order.index(run.experiment), run.n_hidden))
 
 
@@ -43,9 +44,8 @@ def _scores(view: View, runs: Sequence[Run], best_by_size: bool) -> Table:
     frame = as_frame(runs, more)
     frame["dataset"] = [view.about[run.experiment].label for run in runs]
     measures = {"train": "train_score", "test": "test_score", "seconds": "seconds"}
-    summary = summarise(
-        frame, ["experiment", "dataset", "algorithm", "n_hidden"], measures | {m: f"test_{m}" for m in others}
-    )
+    later = {m: f"test_{m}" for m in others} | {"solves": "solves", "gradients": "gradients"}
+    summary = summarise(frame, ["experiment", "dataset", "algorithm", "n_hidden"], measures | later)
     metrics = [defaults[name] for name in summary["experiment"]]
     groups = list(zip(summary["experiment"], summary["n_hidden"] * best_by_size, strict=True))
 
@@ -68,11 +68,11 @@ def _scores(view: View, runs: Sequence[Run], best_by_size: bool) -> Table:
     sections = [
         f"{label}: {metric_words(metric)}" for label, metric in zip(summary["dataset"], metrics, strict=True)
     ]
-    return Table(_other_metrics_last(summary, others), columns, sections=sections)
+    return Table(_moved_last(summary, list(later)), columns, sections=sections)
 
 
-def _other_metrics_last(summary: pd.DataFrame, others: Sequence[str]) -> pd.DataFrame:
-    last = [f"{metric}_{statistic}" for metric in others for statistic in ("mean", "sd")]
+def _moved_last(summary: pd.DataFrame, measures: Sequence[str]) -> pd.DataFrame:
+    last = [f"{measure}_{statistic}" for measure in measures for statistic in ("mean", "sd")]
     return summary[[*summary.columns.drop(["experiment", *last]), *last]]
 
 
