@@ -245,6 +245,6 @@ def test_sinc_with_a_ridge_does_not_judge_b2():
 
 def test_a_stand_in_judges_time_and_hints_at_nothing_else_and_a_user_s_data_judges_nothing():
     claims = ledger(mnist_runs() + small_tables(), data="substitute").loc["B1":]
-    assert list(claims.index[claims["verdict"] != "not tested"]) == ["B1", "B4", "B7", "B9"]
-    assert claims.loc[["B3", "B5", "B6", "B8"], ["evidence", "effect", "p"]].isna().all(axis=None)
+    assert list(claims.index[claims["verdict"] != "not tested"]) == ["B1", "B7", "B9"]
+    assert claims.loc[["B3", "B4", "B5", "B6", "B8"], ["evidence", "effect", "p"]].isna().all(axis=None)
     assert set(ledger(mnist_runs() + small_tables(), data="own")["verdict"]) == {"not tested"}

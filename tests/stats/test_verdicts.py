@@ -7,6 +7,7 @@ import pytest
 from scipy import stats
 
 from invented import RULES, run
+from shallownets.stats.comparisons import Comparison
 from shallownets.stats.estimates import paired_t, wilcoxon
 from shallownets.stats.judge import TEST_ACCURACY, TEST_RMSE, Judge
 from shallownets.stats.readings import judge_readings
@@ -109,13 +110,16 @@ def test_false_verdicts_are_rare_where_the_effect_is_at_its_mark(compare, at_the
 @pytest.mark.parametrize(("claims", "readings"), [(1, 2), (1, 9), (7, 8)])
 def test_false_support_is_rare_over_all_claims_and_readings_together(claims, readings):
     """Every effect is at its mark, and the readings are independent, which is the hardest case."""
-    rng, studies, false = np.random.default_rng(2), 1000, 0
-    pool = [errors(rng, 0.99) for _ in range(3000)]
-    for _ in range(studies):
-        drawn = rng.choice(len(pool), (claims, readings), replace=False)
+    rng, studies, false = np.random.default_rng(2), 2000, 0
+    logs = rng.normal(0, 0.2, (studies, claims, readings, 10))
+    for study in np.minimum(1, 2 * stats.ttest_1samp(logs, 0, axis=-1, alternative="greater").pvalue):
         examined = [
-            Examined(Claim(str(claim), "", "", "", None), Evidence([pool[index]], ""), "other" * reading)
-            for (claim, reading), index in np.ndenumerate(drawn)
+            Examined(
+                Claim(str(claim), "", "", "", None),
+                Evidence([Comparison("", "gain", 10, p=p)], ""),
+                "other" * reading,
+            )
+            for (claim, reading), p in np.ndenumerate(study)
         ]
         false += any(
             each.verdict in ("supported", "depends") for each in judge_readings(examined, RULES.alpha)

@@ -55,14 +55,15 @@ def _names(readings: Sequence[Judged], joiner: str) -> str:
 def judge_readings(examined: Sequence[Examined], alpha: float) -> list[Conclusion]:
     """Our readings are one family, and all pairs of a claim and another reading are a second.
 
-    p-values are twice the one-sided ones, so each family gives false support with a chance of alpha / 2 at
-    most. Readings that do not count are judged apart, and so cost the others nothing.
+    p-values are twice the one-sided ones, so the first gives false support with a chance of alpha / 2 at
+    most. The second is held to half of that, which leaves room for tests that are not exact. Readings that
+    do not count are judged apart, and so cost the others nothing.
     """
     ours = judge_family([each for each in examined if not each.reading], alpha)
     others = [
         judged
         for counts in (True, False)
-        for judged in judge_family([e for e in examined if e.reading and e.counts == counts], alpha)
+        for judged in judge_family([e for e in examined if e.reading and e.counts == counts], alpha / 2)
     ]
     return [
         Conclusion(own, [each for each in others if each.examined.claim.id == own.examined.claim.id])
