@@ -5,8 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
 
-from shallownets.datasets.csv.table import CsvTable as Table
+from shallownets.datasets.csv.table import CsvTable
 from shallownets.datasets.prepared import Column, Layout, Prepared
 from shallownets.errors import InputError
 
@@ -26,7 +28,7 @@ def _stacked(name: str, parts: Sequence[pd.Series]) -> tuple[Column, np.ndarray]
     return Column(name=name, is_date=True), np.where(np.isnat(values), np.nan, microseconds)
 
 
-def _splitting_column(tables: Sequence[Table], key: str, name: str | None) -> np.ndarray | None:
+def _splitting_column(tables: Sequence[CsvTable], key: str, name: str | None) -> np.ndarray | None:
     if name is None:
         return None
     if any(name not in table.reserved for table in tables):
@@ -41,7 +43,27 @@ def _splitting_column(tables: Sequence[Table], key: str, name: str | None) -> np
     return values
 
 
-def as_prepared(tables: Sequence[Table], groups: str | None, order_by: str | None) -> Prepared:
+def _equal_rows(X: np.ndarray, y: np.ndarray) -> np.ndarray | None:
+    hashes = pd.util.hash_pandas_object(pd.DataFrame(X, copy=False).assign(y=y), index=False)
+    numbers, distinct = pd.factorize(hashes)
+    return numbers if len(distinct) < len(y) else None
+
+
+def _copies(identifiers: pd.DataFrame, keys: Sequence[np.ndarray]) -> np.ndarray | None:
+    """Rows that agree in all the `keys` and in some identifier, since a join can bring a new row counter."""
+    rows = np.arange(len(keys[0]))
+    links = csr_array((len(rows), len(rows)))
+    for _, values in identifiers.items():
+        # A row whose identifier is a gap is in no group, and is its own first.
+        firsts = pd.Series(rows).groupby([values, *keys], observed=True).transform("first")
+        links += csr_array(
+            (np.ones(len(rows)), (rows, np.where(firsts.isna(), rows, firsts).astype(int))), links.shape
+        )
+    count, numbers = connected_components(links, directed=False)
+    return numbers if count < len(rows) else None
+
+
+def as_prepared(tables: Sequence[CsvTable], groups: str | None, order_by: str | None) -> Prepared:
     """A second table holds the test rows."""
     X = np.empty((sum(len(table.target) for table in tables), tables[0].features.shape[1]))
     columns = []
@@ -53,4 +75,8 @@ def as_prepared(tables: Sequence[Table], groups: str | None, order_by: str | Non
         columns=tuple(columns), classes=target.levels or (), test_rows=len(y) - len(tables[0].target)
     )
     splitting = _splitting_column(tables, "groups", groups), _splitting_column(tables, "order_by", order_by)
-    return Prepared(X, y.astype(np.int64) if layout.classes else y, layout, *splitting)
+    equal, copies = _equal_rows(X, y), None
+    if equal is not None:
+        identifiers = pd.concat([table.identifiers for table in tables], ignore_index=True)
+        copies = _copies(identifiers, [key for key in (equal, *splitting) if key is not None])
+    return Prepared(X, y.astype(np.int64) if layout.classes else y, layout, *splitting, equal, copies)

@@ -19,10 +19,10 @@ def _in_training(run: Run) -> int:
 def of_rows(runs: Sequence[Run], folder: Path) -> Iterator[str]:
     """`runs` are one experiment's, and `folder` holds its prepared data."""
     if (copies := prepared.load(folder).copies) is not None:
-        rows = counted(len(copies) - copies.max() - 1, "row")
+        rows = counted(len(copies) - int(copies.max()) - 1, "row")
         yield (
-            f"Copies of an earlier row, with the same identifier and values: {rows}. A split keeps a row and "
-            "its copies on one side."
+            f"Copies of an earlier row, with the same identifier and values: {rows}. Where a file is split, "
+            "a row and its copies stay on one side."
         )
     most = max(runs, key=_in_training)
     if count := _in_training(most):
