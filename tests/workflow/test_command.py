@@ -116,7 +116,7 @@ def test_a_git_install_at_the_lowest_declared_versions_runs_the_main_job_in_an_e
     ]
     call(command, "reproduce", "--quick", "--cores", "2", *config, cwd=work)
     assert (work / "reports/quick/report.html").exists()
-    assert len(pd.read_csv(work / "reports/quick/claims.csv")) == 15
+    assert len(pd.read_csv(work / "reports/quick/claims.csv")) == 17
     assert pd.read_csv(work / "reports/quick/tables/wine.csv")["roc_auc_mean"].min() > 0.8
     assert "verify passed" in call(command, "reproduce", "--quick", "verify", "-c2", *config, cwd=work)
 

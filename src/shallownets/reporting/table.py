@@ -23,6 +23,7 @@ class Table:
     columns: list[Column]  # the names first
     caption: str = ""
     sections: Sequence[str] = ()  # a heading for each row, shown where it changes
+    shows_ties: bool = False  # Columns that hold one value stay, where that is what the table is to show.
 
     @property
     def name_columns(self) -> int:
@@ -32,7 +33,7 @@ class Table:
         """A column that holds one value goes into the caption."""
         kept, notes = [], []
         for column in self.columns:
-            if len(set(column.cells)) > 1 or len(column.cells) == 1:
+            if self.shows_ties or len(set(column.cells)) > 1 or len(column.cells) == 1:
                 kept.append(column)
             elif column.cells[0] != DASH:
                 notes.append(f"{column.heading}: {column.cells[0]}.")

@@ -33,7 +33,8 @@ def table(view: View, inputs: Inputs) -> Table:
         for measure, heading in _HEADINGS.items()
     ]
     penalties = Column("Penalty", [view.looks.label(name) for name in summary["penalty"]])
-    return Table(summary, [penalties, *medians, Column("Mean test RMSE", means, plain), run_counts(summary)])
+    columns = [penalties, *medians, Column("Mean test RMSE", means, plain), run_counts(summary)]
+    return Table(summary, columns, shows_ties=True)
 
 
 def overview(view: View, inputs: Inputs) -> Figure:
