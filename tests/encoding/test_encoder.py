@@ -155,6 +155,7 @@ def codes(trained, given):
         (["false", "true"], [False, True]),
         (["FALSE", "TRUE"], [0, 1]),
         (pd.Categorical([False, True]), ["false", "true"]),
+        (pd.Categorical(np.float32([0.1, 0.2])), np.float32([0.1, 0.2])),
         (pd.Categorical([1, 2]), ["01", "2.0"]),
         (pd.Categorical(["2020-01-01", "2020-01-02"]), pd.to_datetime(["2020-01-01", "2020-01-02"])),
     ],

@@ -108,6 +108,13 @@ def test_a_model_of_numbers_names_the_column_that_it_cannot_take(table):
         make("ELM").fit(pl.from_pandas(frame).lazy(), y)
 
 
+def test_a_model_of_numbers_takes_categories_of_numbers_as_those_numbers(table):
+    frame, y = table[0][["x", "flag"]], table[1]
+    expected = make("ELM").fit(frame, y).predict(frame)
+    categories = frame.astype("category")
+    np.testing.assert_array_equal(make("ELM").fit(categories, y).predict(categories), expected)
+
+
 def test_later_batches_are_checked_against_the_first(table):
     frame, y = table
     model = make("ELM").partial_fit(pl.from_pandas(frame[:80]), y[:80]).partial_fit(frame[80:], y[80:])

@@ -111,12 +111,7 @@ class CategorySpec(_ColumnSpec, frozen=True):
         """Each row's index into `levels`; `len(levels)` for any other level, and −1 for a gap."""
         if not (self.levels or self.pooled):  # It was empty in training.
             return np.full(len(column), GAP, np.int32)
-        if len(column) == 1:  # pandas takes far longer to find the levels of one row than to read it
-            value = column.array[0]
-            value = value.item() if isinstance(value, np.number | np.bool_) else value
-            codes, values = (np.array([GAP]), []) if pd.isna(value) is True else (np.array([0]), [value])
-        else:
-            codes, values = as_levels(column)
+        codes, values = as_levels(column)
         known = {level: code for code, level in enumerate(self.levels)}
         found = [known.get(self._level(value, known), len(known)) for value in values]
         if values and not self.pooled and min(found) == len(known):

@@ -64,8 +64,10 @@ def infer_quantities(columns: Sequence[pd.Series], codes: bool = True) -> list[Q
     found: list[Quantity | None] = [None] * len(columns)
     texts = []
     for place, column in enumerate(columns):
-        if is_categorical(column) and codes:
-            continue
+        if is_categorical(column):
+            if codes:
+                continue
+            column = column.astype(object)
         if (kind := _stored_kind(column)) is None:
             texts.append(
                 TextColumn(str(place), as_text(column).cells)
@@ -247,10 +249,14 @@ def level_name(value: object) -> str:
 
 def as_levels(column: pd.Series) -> tuple[np.ndarray, list[object]]:
     """Each row's index into the distinct values, or −1 for a gap, and those values."""
-    if isinstance(column.dtype, pd.ArrowDtype) and is_categorical(column):
-        column = column.astype(object)
-    try:
-        codes, values = column.array.factorize()
-    except TypeError as error:
-        raise TypeError(f"Column {column.name!r} must hold text, numbers or dates: {error}") from None
-    return codes, values.tolist()
+    if len(column) == 1:  # pandas takes far longer to find the levels of one row than to read it
+        cell = column.array[0]
+        codes, values = (np.array([-1]), []) if pd.isna(cell) is True else (np.array([0]), [cell])
+    else:
+        is_arrow_category = isinstance(column.dtype, pd.ArrowDtype) and is_categorical(column)
+        try:
+            codes, distinct = (column.astype(object) if is_arrow_category else column).array.factorize()
+        except TypeError as error:
+            raise TypeError(f"Column {column.name!r} must hold text, numbers or dates: {error}") from None
+        values = distinct.tolist()
+    return codes, [value.item() if isinstance(value, np.number | np.bool_) else value for value in values]

@@ -55,6 +55,13 @@ def test_cells_that_are_typed_already_stay(cellar):
     np.testing.assert_array_equal(type_like(mixed, summary)["price"], [2.5, 2.5, np.nan])
 
 
+def test_truth_values_may_come_as_numbers_but_words_may_not(cellar):
+    table, summary = cellar
+    assert type_like(table.features[:2].assign(dry=[1, 0]), summary)["dry"].tolist() == ["TRUE", "FALSE"]
+    with pytest.raises(InputError, match="'oak' held words such as 'None', but has 0"):
+        type_like(table.features[:2].assign(oak=[0, 1]), summary)
+
+
 def test_a_dataframe_that_cannot_be_typed_is_refused(read, cellar):
     frame = pd.read_csv(read.path, sep=";").drop(columns="oak").assign(price="dear")
     with pytest.raises(InputError, match=r"(?s)3 problems.*no column 'oak'.*'dear'.*'stock' has fractions"):
@@ -125,6 +132,7 @@ def test_inspect_shows_each_column_as_it_was_understood(read, cellar, size):
     lines = [" ".join(line.split()) for line in inspect(read.path, cellar[1].options).splitlines()]
     assert f"price number (decimal comma, 0 is a gap) {size // 2} 1234.5 | 2.25 feature" in lines
     assert f"sold date (day first) {size // 3} 2024-01-13 | 2024-03-02 feature" in lines
+    assert "Column Read as Gaps Values Use" in lines
     assert "Target 'quality': classification (inferred)" in lines
     assert lines[-2] == "Left out column 'column 1': a row counter."
 

@@ -27,6 +27,7 @@ from shallownets.encoding.text import TextColumn
 from shallownets.encoding.values import Quantity, as_levels, as_values, check_zone, level_name
 
 _AS_TEXT = "Read the file with `dtype=str, keep_default_na=False`."
+_TRUTH_VALUES = {"1.0": "true", "0.0": "false"}
 
 
 def _find_again(
@@ -170,6 +171,8 @@ def _categories(cells: pd.Series, trained: ColumnSummary, summary: TableSummary)
             texts.append(str(value))
             continue
         key = parsed_form(value)
+        if key in _TRUTH_VALUES and trained.levels == len(trained.aliases.keys() & {"true", "false"}):
+            key = _TRUTH_VALUES[key]
         if key and trained.aliases.get(key) == "":
             raise ValueError(
                 f"Column {trained.name!r} has {value!r}, which could be several of its levels. {_AS_TEXT}"

@@ -88,7 +88,7 @@ class TableSummary(BaseModel, frozen=True):
             kind = column.kind + (detail and f" ({detail})")
             use = f"left out: {column.reason}" if column.reason else column.role
             rows.append([column.name, kind, f"{column.gaps:,}", " | ".join(column.examples), use])
-        return ["TextColumn", "Read as", "Gaps", "Values", "Use"], rows
+        return ["Column", "Read as", "Gaps", "Values", "Use"], rows
 
     def notices(self) -> list[str]:
         """A line for each reason that columns or rows were left out."""

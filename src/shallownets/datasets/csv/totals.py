@@ -96,7 +96,7 @@ def total_rows(
             below = _labelled_totals(numbers, labels, others)
             above = _labelled_totals(backwards, labels[::-1], others[::-1])[::-1]
             found = below if below.sum() >= above.sum() else above
-            # Among many rows of a category called "total", a few add up by chance.
-            if (found | totals)[labels].sum() >= labels.sum() / 2:
-                totals |= found
+            # Among the rows of a category called "total" or "average", a few add up by chance.
+            codes = column.levels[1]
+            totals |= found & (np.bincount(codes, found | totals) > np.bincount(codes) / 2)[codes]
     return totals
