@@ -24,28 +24,7 @@ for kind in kinds():
 
 include: "workflow/rules/report.smk"
 include: "workflow/rules/upkeep.smk"
+include: "workflow/rules/targets.smk"
 
 
-rule all:
-    """Every figure and table, the claims and the report."""
-    default_target: True
-    input:
-        target("all"),
-
-
-rule claims:
-    """A verdict on each of the papers' claims."""
-    input:
-        target("claims"),
-
-
-rule sensitivity:
-    """Whether the verdicts depend on what the papers leave open."""
-    input:
-        target("sensitivity"),
-
-
-rule report:
-    """The whole study as one HTML page."""
-    input:
-        target("report"),
+invocation.default_to("all")

@@ -1,5 +1,6 @@
 """Running the workflow as a user does, on configs small enough for tests."""
 
+import multiprocessing
 import os
 import re
 import shutil
@@ -11,9 +12,12 @@ import numpy as np
 import pandas as pd
 import yaml
 
+from shallownets.jobs.__main__ import carry_out
+from shallownets.jobs.job import ORIGIN_VARIABLE
 from shallownets.runs.record import read_json
 from shallownets.study.config import merged, resolve
 from shallownets.study.study import Study
+from shallownets.study.sweep import Sweep
 
 ROOT = Path(__file__).parent.parent
 
@@ -65,6 +69,20 @@ def wine(rows=80):
     )
 
 
+def in_order(jobs):
+    """These jobs and all that they need, each after its needs."""
+    found = {}
+    for job in jobs:
+        found |= {each.receipt: each for each in (*in_order(job.needs), job)}
+    return list(found.values())
+
+
+def _carry_out_in(folder, task):
+    os.chdir(folder)
+    os.environ[ORIGIN_VARIABLE] = str(folder)
+    carry_out(task, Path(task.receipt))
+
+
 class Project:
     """A working folder with a config, and the checkout whose workflow runs in it."""
 
@@ -109,18 +127,46 @@ class Project:
         output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
         return subprocess.Popen(command, cwd=self.folder, env=environment, **output, **options)
 
-    def run(self, *arguments, succeeds=True, **options):
+    def run(self, *arguments, succeeds=True, timeout=900, **options):
         with self.start(*arguments, **options) as process:
             try:
-                output, _ = process.communicate(timeout=900)
+                output, _ = process.communicate(timeout=timeout)
             finally:
                 process.kill()
         assert (process.returncode == 0) == succeeds, output[-6000:]
         return output
 
-    def pending(self, *arguments):
+    def study(self):
+        return study_of(yaml.safe_load((self.folder / "study.yaml").read_text()), self.folder)
+
+    def make(self, rule):
+        """What a run does for that rule's file, without the time that Snakemake and each job take to start.
+
+        A job is a fork of this process, so it imports the user's modules anew.
+        """
+        study = self.study()
+        Sweep.find(study, self.folder).carry_out()
+        if not (self.folder / study.outputs[rule].outputs[0]).exists():
+            for job in in_order([study.outputs[rule]]):
+                if not (self.folder / job.receipt).exists():
+                    self.carry_out(study.task(job))
+        return self
+
+    def carry_out(self, task):
+        process = multiprocessing.get_context("fork").Process(target=_carry_out_in, args=(self.folder, task))
+        process.start()
+        process.join()
+        assert process.exitcode == 0
+
+    def write(self, files):
+        for name, text in files.items():
+            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.folder / name).write_text(text)
+        return self
+
+    def pending(self, *arguments, **options):
         """The files that the next run would make, without their fingerprints."""
-        lines = re.findall(r"^\s+output: (.*)", self.run("--dry-run", *arguments), re.MULTILINE)
+        lines = re.findall(r"^\s+output: (.*)", self.run("--dry-run", *arguments, **options), re.MULTILINE)
         return {unmarked(path) for line in lines for path in line.split(", ")}
 
     def records(self):

@@ -1,74 +1,128 @@
-"""Which edits to a user's files change a method's fingerprint."""
+"""A job's fingerprint covers every function of ours that the job runs."""
 
-import pytest
+import ast
+import pkgutil
+import sys
+from collections import defaultdict
+from importlib import import_module
+from pathlib import Path
 
-from shallownets.jobs.code import code_of
+from matplotlib.figure import Figure
+from numba.core.event import Listener, install_listener
+from PIL import Image
 
-MAIN = "def solver(x):\n    return {}\n\ndef other(x):\n    return 1\n"
+import shallownets
+from harness import CELLAR, Project, in_order, wine
+from shallownets.jobs.__main__ import carry_out
+from shallownets.jobs.code import traced
+from shallownets.sources import parsed
+
+OURS = shallownets.__path__[0]
+# What runs outside a job's trace, by the start of its dotted name, and why it can change no result.
+UNTRACED = {
+    "jobs.": "carries out the job and files its results",
+    "sources.": "finds code and names its cache",
+    "syntax.": "finds code and names its cache",
+    "files.": "writes the receipt and the records",
+    "runs.record.": "writes the records",
+    "runs.provenance.": "describes the machine",
+    "experiments.supervised.stored.": "saves the model after it is scored, in a format that stays readable",
+    "runs.plain.": "saves the model after it is scored, in a format that stays readable",
+}
+
+EVERYTHING = {
+    "seeds": 2,
+    "include": ["pisigma", "sinc", "diabetes", "wine"],
+    "methods": {
+        "short": {"penalty": "l2", "params": {"epochs": 5}},
+        "tree": {"estimator": "sklearn.tree:DecisionTreeClassifier", "tune": {"max_depth": [1, 2]}},
+    },
+    "experiments": {
+        "pisigma": {"epochs": 20, "claim_seeds": 3, "pruning": ["parity"], "sensitivity": {"lam": [0.1]}},
+        "sinc": {"improved": ["auto"], "sensitivity": {"line_search": ["halving"]}},
+        "diabetes": {"n_hidden": [4], "iterations": 2, "sensitivity": None, "tuning_seeds": 1},
+        "wine": CELLAR | {"algorithms": ["usa", "short", "tree"], "improved": ["tabular"], "metrics": ["f1"]},
+    },
+    "hypotheses": [{"id": "H1", "better": "tree", "than": "usa"}],
+}
 
 
-def code(folder, files):
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
-    return code_of([], picked="lab.py:solver", origin=folder)
+class Calls(Listener):
+    """Notes each function that is called, but not while Numba compiles, which that would slow down."""
+
+    def __init__(self):
+        self.called, self._depth = set(), 0
+
+    def note(self, frame, *_):
+        if frame.f_code.co_filename.startswith(OURS) and "__name__" in frame.f_globals:  # not a template
+            self.called.add((frame.f_globals["__name__"], frame.f_code))
+
+    def on_start(self, event):
+        self._depth += 1
+        sys.settrace(None)
+
+    def on_end(self, event):
+        self._depth -= 1
+        sys.settrace(None if self._depth else self.note)
 
 
-def is_noticed(folder, files):
-    """Whether it counts that each @ in the files turns from 1 to 2."""
-    before, after = (
-        code(folder / n, {name: text.replace("@@", n) for name, text in files.items()}) for n in "12"
+def lines_run(task):
+    """The first line of each function of ours that the job calls, by module."""
+    usual = sys.gettrace()
+    with install_listener("numba:compiler_lock", calls := Calls()):
+        sys.settrace(calls.note)
+        try:
+            carry_out(task, Path(task.receipt))
+        finally:
+            sys.settrace(usual)
+    return {(module, code.co_firstlineno) for module, code in calls.called}
+
+
+def untraced(code, lines):
+    traces = [traced(root, code.registries) for root in code.roots] + [traced(each) for each in code.picked]
+    for module, line in lines:
+        statement = next(each for each in parsed(module).statements if line <= each.node.end_lineno)
+        if not any(statement in trace.used.get(module, ()) for trace in traces):
+            name = getattr(statement.node, "name", None) or ast.unparse(statement.node).split()[0]
+            yield f"{module.removeprefix('shallownets.')}.{name}"
+
+
+def test_every_function_of_ours_that_a_job_runs_is_in_its_trace(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    # It trains on two rows to load the libraries, and throws the result away.
+    monkeypatch.setattr("shallownets.slfn.warm_up", lambda *_: None)
+    # Matplotlib's drawing would take most of this test's time.
+    monkeypatch.setattr(
+        Figure, "savefig", lambda _, path, **__: Image.new("L", (1, 1)).save(path, dpi=(9, 9))
     )
-    return before.sources != after.sources
-
-
-@pytest.mark.parametrize(
-    "files",
-    [
-        {"lab.py": MAIN.format("@@")},
-        {"lab.py": "A = @@\nB = A\n" + MAIN.format("B")},
-        {"lab.py": "from aid import f as g\n" + MAIN.format("g()"), "aid.py": "def f(): return @@"},
-        {"lab.py": "from aid import *\n" + MAIN.format("f()"), "aid.py": "def f(): return @@"},
-        {"lab.py": "import aid\n" + MAIN.format("getattr(aid, x)"), "aid.py": "def f(): return @@"},
-        {"lab.py": "def solver():\n    import aid\n    return aid.K", "aid.py": "K = @@"},
-        {"lab.py": "import aid.deep\n" + MAIN.format("aid.deep.K"), "aid/deep.py": "K = @@"},
-        {
-            "lab.py": "from aid import f\n" + MAIN.format("f()"),
-            "aid/__init__.py": "from .f import f",
-            "aid/f.py": "from . import k\ndef f(): return k.K",
-            "aid/k.py": "K = @@",
-        },
-        {
-            "lab.py": "try:\n    from aid import K\nexcept ImportError:\n    K = 0\n" + MAIN.format("K"),
-            "aid.py": "K = @@",
-        },
-        {"lab.py": "T = {}\nT['a'] = @@\n" + MAIN.format("T")},
-        {"lab.py": "T = []\n@T.append\ndef f(): return @@\n" + MAIN.format("T[0]()")},
-        {"lab.py": "def set_up():\n    global K\n    K = @@\n" + MAIN.format("K")},
-        {"lab.py": "import patch\n" + MAIN.format("x"), "patch.py": "import math\nmath.pi = @@"},
-        {"lab.py": "from math import log@@ as f\n" + MAIN.format("f(x)")},
-        {"lab.py": "from aid import solver", "aid.py": "class solver:\n    k = @@"},
-        {"lab.py": "from aid import f\n" + MAIN.format("f"), "aid.py": "from math import log@@ as f"},
-        {"lab.py": "def solver(:\n @@"},
-    ],
-)
-def test_an_edit_that_can_change_a_result_is_noticed(tmp_path, files):
-    assert is_noticed(tmp_path, files)
-
-
-@pytest.mark.parametrize(
-    "files",
-    [
-        {"lab.py": MAIN.format("x").replace("return 1", "return @@")},
-        {"lab.py": 'def solver(x: "int@@"):\n    "Doc @@"\n    print(@@)  # @@\n    raise ValueError("@@")'},
-        {"lab.py": "import aid\n" + MAIN.format("aid.f()"), "aid.py": "def f(): pass\ndef g(): return @@"},
-        {"lab.py": MAIN.format("x") + "if __name__ == '__main__':\n    other(@@)"},
-    ],
-)
-def test_an_edit_that_cannot_is_not(tmp_path, files):
-    assert not is_noticed(tmp_path, files)
-
-
-def test_the_versions_of_the_packages_that_a_method_uses_count(tmp_path):
-    found = code(tmp_path, {"lab.py": "import math, yaml, tqdm\n" + MAIN.format("yaml.dump(math.pi)")})
-    assert found.libraries == {"yaml": __import__("yaml").__version__}
+    wine().to_csv("wine.csv", index=False)
+    study = Project(tmp_path).configure(**EVERYTHING).study()
+    modules = [
+        import_module(each.name) for each in pkgutil.walk_packages(shallownets.__path__, "shallownets.")
+    ]
+    # A cached function would run in the first job alone.
+    cached = [
+        each
+        for module in modules
+        for each in vars(module).values()
+        if hasattr(each, "cache_clear")
+        and not each.__module__.removeprefix("shallownets.").startswith(
+            ("jobs", "sources", "runs.provenance", "syntax")
+        )
+    ]
+    missed, sorts = defaultdict(set), set()
+    for job in in_order(study.outputs.values()):
+        if (sort := (job.rule, job.code.picked)) not in sorts:
+            sorts.add(sort)
+            for function in cached:
+                function.cache_clear()
+        lines = lines_run(study.task(job))
+        assert lines
+        for name in untraced(job.code, lines):
+            missed[name].add(job.rule)
+    print({k: v for k, v in missed.items() if len(v) < 12})  # TMP
+    assert {name: rules for name, rules in missed.items() if not name.startswith(tuple(UNTRACED))} == {}
+    assert [start for start in UNTRACED if not any(name.startswith(start) for name in missed)] == []
+    trainers = {"search_step", "train_slfn", "vary_slfn", "train_method", "train_improved", "trace_pruning"}
+    assert {rule for rule, _ in sorts} >= trainers | {"train_pisigma", "prepare_csv", "render_report"}

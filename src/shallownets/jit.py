@@ -1,11 +1,12 @@
 """Numba compilation, with a cache that notices edits to other files."""
 
+import os
 from collections.abc import Callable
 from typing import Any
 
 import numba
 
-from shallownets.sources import source_digest
+from shallownets.sources import NUMBA_CACHE_VARIABLE, source_digest
 
 
 def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:
@@ -18,10 +19,14 @@ def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:
         # Numba checks only the function's own file, so it would serve old machine code after an edit
         # to something that the function calls. Its cache files are named after the qualified name.
         function.__qualname__ += f"_{source_digest(function.__module__)}"
+        usual = numba.config.CACHE_DIR  # type: ignore[attr-defined]
+        numba.config.CACHE_DIR = os.environ.get(NUMBA_CACHE_VARIABLE, usual)  # type: ignore[attr-defined]
         try:
             return numba.njit(**options)(function)
         except RuntimeError:  # Numba found no folder that it can write to.
             uncached: dict[str, Any] = {**options, "cache": False}
             return numba.njit(**uncached)(function)
+        finally:
+            numba.config.CACHE_DIR = usual  # type: ignore[attr-defined]
 
     return decorate

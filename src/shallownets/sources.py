@@ -1,7 +1,8 @@
-"""The code that a function depends on, traced through its source without running it.
+"""The code of ours that a function depends on, traced through its source without running it.
 
 The trace goes from definition to definition, so an edit to one function leaves its neighbours' digests alone.
-Where it cannot tell which part of a module is used, it takes all of it.
+Where it cannot tell which part of a module is used, it takes all of it. A test holds the traces against the
+functions that really run. A user's code is not traced: `jobs/observing.py` observes it.
 """
 
 import hashlib
@@ -16,50 +17,48 @@ from shallownets.syntax import Module, Statement
 
 PACKAGE = "shallownets"
 SOURCE_ROOT = Path(__file__).parent.parent
+# While a job gives a user's code an empty NUMBA_CACHE_DIR, this holds the one that our kernels keep.
+NUMBA_CACHE_VARIABLE = "SHALLOWNETS_NUMBA_CACHE_DIR"
 
 
-@cache
-def _home(top: str, folders: tuple[Path, ...]) -> Path | None:
-    """The folder that holds a top-level module. None for a library, whose version stands for it."""
-    if top == PACKAGE:
-        return SOURCE_ROOT
-    if top in sys.stdlib_module_names or not top or not folders:
-        return None
-    for folder in folders:
-        if (folder / f"{top}.py").is_file() or (folder / top / "__init__.py").is_file():
-            return folder
-    if not (spec := find_spec(top)):  # perhaps a folder of modules with no __init__.py
-        return next((folder for folder in folders if (folder / top).is_dir()), None)
-    place = Path(next(iter(spec.submodule_search_locations or ()), spec.origin or ""))
-    return None if {"site-packages", "dist-packages"} & set(place.parts) else place.parent
-
-
-@cache
-def source_path(module: str, folders: tuple[Path, ...] = ()) -> Path | None:
-    """The file of one of our modules, or of a user's module in `folders` or in an editable install."""
-    parts = module.split(".")
-    if not (home := _home(parts[0], folders)):
-        return None
-    candidates = home.joinpath(*parts, "__init__.py"), home.joinpath(*parts[:-1], f"{parts[-1]}.py")
+def _file_in(folder: Path, module: str) -> Path | None:
+    *packages, name = module.split(".")
+    candidates = folder.joinpath(*packages, name, "__init__.py"), folder.joinpath(*packages, f"{name}.py")
     return next((path for path in candidates if path.is_file()), None)
 
 
+def source_path(module: str, folders: tuple[Path, ...] = ()) -> Path | None:
+    """The file of one of our modules, or of a user's module in `folders` or on Python's path."""
+    top = module.partition(".")[0]
+    if top == PACKAGE:
+        return _file_in(SOURCE_ROOT, module)
+    if found := next(filter(None, (_file_in(folder, module) for folder in folders)), None):
+        return found
+    if not (spec := find_spec(top)):
+        return None
+    return _file_in(Path(next(iter(spec.submodule_search_locations or ()), spec.origin or "")).parent, module)
+
+
 @cache
+def _module(text: bytes, package: str) -> Module:
+    return Module(text, package)
+
+
 def parsed(module: str, folders: tuple[Path, ...] = ()) -> Module | None:
     if not (path := source_path(module, folders)):
         return None
-    return Module(path.read_bytes(), module if path.name == "__init__.py" else module.rpartition(".")[0])
+    return _module(path.read_bytes(), module if path.name == "__init__.py" else module.rpartition(".")[0])
+
+
+_our_path, _our_module = cache(source_path), cache(parsed)
 
 
 class Trace:
     """All that the dotted names in `roots` reach, short of the names in `skipped`."""
 
-    def __init__(
-        self, roots: Iterable[str], skipped: Collection[str] = (), folders: tuple[Path, ...] = ()
-    ) -> None:
+    def __init__(self, roots: Iterable[str], skipped: Collection[str] = ()) -> None:
         self.libraries: set[str] = set()  # the top-level modules that were reached and not followed
-        self._folders = folders
-        self._used: dict[str, set[Statement]] = defaultdict(set)
+        self.used: dict[str, set[Statement]] = defaultdict(set)  # by module
         self._aliases: dict[str, set[str]] = defaultdict(set)  # An import decides what a name means.
         self._waiting, seen = list(roots), set(skipped)
         while self._waiting:
@@ -69,18 +68,18 @@ class Trace:
 
     def _follow(self, dotted: str, skipped: Collection[str]) -> None:
         parts = dotted.split(".")
-        if not _home(parts[0], self._folders):
+        if parts[0] != PACKAGE:
             self.libraries |= {parts[0]} - sys.stdlib_module_names
             return
         for length in range(1, len(parts) + 1):
             name = ".".join(parts[:length])
-            if name in skipped or not (module := parsed(name, self._folders)):
+            if name in skipped or not (module := _our_module(name)):
                 continue
-            self._enter(name, module)
+            self._use(name, module, module.effects)
             attribute, *rest = parts[length:] or [""]
             if f"{name}.{attribute}" in skipped:
                 return
-            submodule = attribute and source_path(f"{name}.{attribute}", self._folders)
+            submodule = attribute and _our_path(f"{name}.{attribute}")
             if not (submodule and rest) and attribute in module.imports:
                 self._aliases[name].add(attribute)
                 self._waiting += [".".join([target, *rest]) for target in module.imports[attribute]]
@@ -89,30 +88,8 @@ class Trace:
                 self._use(name, module, module.statements)
                 self._waiting += [target for targets in module.imports.values() for target in targets]
 
-    def _enter(self, name: str, module: Module) -> None:
-        """Take in what runs when a module is imported."""
-        if name in self._used:
-            return
-        self._use(name, module, module.effects)
-        if "*" in module.imports:
-            self._waiting.append(f"{name}.*")
-        if name.partition(".")[0] != PACKAGE:
-            # A user's decorator may register a function, and an import may be there for its effects.
-            self._use(name, module, [each for each in module.statements if self._runs_own_code(module, each)])
-            for target in (target for targets in module.imports.values() for target in targets):
-                for imported in (target, target.rpartition(".")[0]):
-                    if not imported.startswith(PACKAGE) and (other := parsed(imported, self._folders)):
-                        self._enter(imported, other)
-
-    def _runs_own_code(self, module: Module, statement: Statement) -> bool:
-        return any(
-            head in module.definitions
-            or any(_home(target.partition(".")[0], self._folders) for target in module.imports.get(head, ()))
-            for head in statement.called_on_import
-        )
-
     def _use(self, name: str, module: Module, statements: Iterable[Statement]) -> None:
-        used = self._used[name]
+        used = self.used[name]
         for statement in statements:
             if statement in used:
                 continue
@@ -126,8 +103,8 @@ class Trace:
     def digests(self) -> dict[str, str]:
         """For each module, a hash of the statements that are used, in their order."""
         found = {}
-        for name, used in sorted(self._used.items()):
-            if (used or self._aliases[name]) and (module := parsed(name, self._folders)):
+        for name, used in sorted(self.used.items()):
+            if (used or self._aliases[name]) and (module := _our_module(name)):
                 digests = [statement.digest for statement in module.statements if statement in used]
                 imports = [(alias, module.imports[alias]) for alias in sorted(self._aliases[name])]
                 found[name] = hashlib.sha256(b"".join(digests) + repr(imports).encode()).hexdigest()[:12]

@@ -1,14 +1,19 @@
-"""A module's top-level definitions: a hash of what each does, and the names that it uses."""
+"""A Python file's top-level statements: a hash of what each does, and the names that it uses."""
 
 import ast
+import builtins
 import hashlib
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-_IGNORED_FIELDS = {"returns", "type_comment", "ctx", "kind"}
+_IGNORED_FIELDS = {"type_comment", "ctx", "kind"}
 _MESSAGE_CALLS = {"print", "warnings.warn", "log.debug", "log.info", "log.warning"}
+# With these, a file can reach a definition by a name that it computes.
+_REFLECTION = {"globals", "locals", "vars", "eval", "exec", "modules", "__globals__"}
 
 
 def _dotted(node: ast.AST) -> str | None:
@@ -43,13 +48,12 @@ def _aliases(node: ast.Import | ast.ImportFrom, package: str) -> list[tuple[str,
 
 @dataclass
 class Meaning:
-    """A statement without its comments, docstrings, layout, parameter types and messages."""
+    """A statement without its comments, docstrings, layout and messages."""
 
     package: str
     tokens: list[str] = field(default_factory=list)
     names: set[str] = field(default_factory=set)  # dotted, as written
     imports: list[tuple[str, str]] = field(default_factory=list)
-    globals: set[str] = field(default_factory=set)  # the names of its `global` statements
 
     def read(self, node: Any) -> None:
         if isinstance(node, list):
@@ -63,15 +67,11 @@ class Meaning:
         elif name := _dotted(node):
             self.tokens.append(name)
             self.names.add(name)
-        elif isinstance(node, ast.arg):
-            self.tokens.append(node.arg)
         elif isinstance(node, ast.Raise) and isinstance(node.exc, ast.Call):
             self.tokens.append(f"raise {_dotted(node.exc.func)}")
         else:
             if isinstance(node, ast.Import | ast.ImportFrom):
                 self.imports += _aliases(node, self.package)
-            elif isinstance(node, ast.Global):
-                self.globals.update(node.names)
             self.tokens.append(type(node).__name__)
             for key in node._fields:
                 if key not in _IGNORED_FIELDS:
@@ -89,14 +89,6 @@ class Statement:
         meaning.read(self.node)
         return meaning
 
-    @property
-    def called_on_import(self) -> list[str]:
-        """The first names of its decorators, or of the function whose result it assigns."""
-        value = getattr(self.node, "value", None)
-        calls = [value] if isinstance(value, ast.Call) else getattr(self.node, "decorator_list", [])
-        names = (_dotted(call.func if isinstance(call, ast.Call) else call) for call in calls)
-        return [name.partition(".")[0] for name in names if name]
-
     @cached_property
     def digest(self) -> bytes:
         return hashlib.sha256(" ".join(self.meaning.tokens).encode()).digest()
@@ -113,6 +105,13 @@ def _defined_names(node: ast.stmt) -> list[str]:
     return []
 
 
+def _tree(text: bytes) -> ast.Module:
+    try:
+        return ast.parse(text)
+    except (SyntaxError, ValueError):  # The job that imports the file reports this, with its line.
+        return ast.Module([ast.Assert(ast.Constant(text))], [])
+
+
 class Module:
     """`effects` are the statements that run on import and are neither a definition nor an import."""
 
@@ -121,18 +120,14 @@ class Module:
         self.imports: dict[str, list[str]] = defaultdict(list)
         self.effects: list[Statement] = []
         self.statements: list[Statement] = []
-        try:
-            body = ast.parse(text).body
-        except (SyntaxError, ValueError):  # The job that imports the file reports this, with its line.
-            body = [ast.Assert(ast.Constant(text))]
-        for node in body:
+        for node in _tree(text).body:
             guard = ast.unparse(node.test) if isinstance(node, ast.If) else ""
             if _only_says(node) or guard == "__name__ == '__main__'":
                 continue
             statement = Statement(node, package)
             if names := _defined_names(node):
                 self.statements.append(statement)
-                for name in {*names, *(statement.meaning.globals if b"global " in text else ())}:
+                for name in names:
                     self.definitions[name].append(statement)
                 continue
             for name, target in statement.meaning.imports:
@@ -140,3 +135,67 @@ class Module:
             if not isinstance(node, ast.Import | ast.ImportFrom) and not guard.endswith("TYPE_CHECKING"):
                 self.statements.append(statement)
                 self.effects.append(statement)
+
+
+def _hash(node: ast.AST) -> str:
+    return hashlib.sha256(ast.dump(node).encode()).hexdigest()[:16]
+
+
+def _words(tree: ast.AST) -> Counter[str]:
+    """Those of its names and its strings."""
+    values = (value for node in ast.walk(tree) for _, value in ast.iter_fields(node))
+    items = (item for value in values for item in (value if isinstance(value, list) else [value]))
+    return Counter(word for item in items if isinstance(item, str) for word in re.findall(r"\w+", item))
+
+
+def _run_on_import(node: ast.AST) -> Iterator[ast.AST]:
+    """The decorators, base classes and calls that run when a definition does."""
+    yield from getattr(node, "decorator_list", ())
+    if isinstance(node, ast.ClassDef):
+        yield from (*node.bases, *node.keywords)
+    if isinstance(node, ast.Call):
+        yield node
+    is_function = isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda)
+    for child in [node.args] if is_function else ast.iter_child_nodes(node):  # type: ignore[attr-defined]
+        yield from _run_on_import(child)
+
+
+class UserFile:
+    """A user's file. All of it counts but comments, layout and docstrings."""
+
+    def __init__(self, text: bytes) -> None:
+        self._tree = _tree(text)
+        self.imports: list[tuple[int, str]] = []  # the leading dots, and the dotted name
+        for node in ast.walk(self._tree):
+            if isinstance(node, ast.Import):
+                self.imports += [(0, alias.name) for alias in node.names]
+            elif isinstance(node, ast.ImportFrom):
+                prefix = f"{node.module}." if node.module else ""
+                self.imports += [(node.level, prefix + alias.name) for alias in node.names]
+            elif isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and b"__doc__" not in text:
+                node.body = node.body[ast.get_docstring(node) is not None :]
+        self.digest = _hash(self._tree)
+
+    @cached_property
+    def words(self) -> Counter[str]:
+        return _words(self._tree)
+
+    def parts(self, libraries: Collection[str]) -> list[tuple[str, str]]:
+        """Each statement's name and digest. Only a definition that the rest cannot reach has a name.
+
+        So nothing else mentions it, and it runs none of the user's code on import, which could register it.
+        """
+        harmless = set(dir(builtins))
+        for node in self._tree.body:
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                harmless |= {name for name, to in _aliases(node, "") if to.partition(".")[0] in libraries}
+        is_reflective = not _REFLECTION.isdisjoint(self.words)
+
+        def name_of(node: ast.stmt) -> str:
+            names = _defined_names(node)
+            if is_reflective or len(names) != 1 or self.words[names[0]] > _words(node)[names[0]]:
+                return ""
+            run = (each for call in _run_on_import(node) for each in ast.walk(call))
+            return names[0] if {each.id for each in run if isinstance(each, ast.Name)} <= harmless else ""
+
+        return [(name_of(node), _hash(node)) for node in self._tree.body]

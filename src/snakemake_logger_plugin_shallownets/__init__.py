@@ -4,10 +4,10 @@ A dry run, `--verbose` and `--printshellcmds` get Snakemake's usual output.
 """
 
 import logging
+import re
 import sys
-from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from snakemake_interface_logger_plugins.base import LogHandlerBase
 from snakemake_interface_logger_plugins.common import LogEvent
@@ -16,24 +16,49 @@ from tqdm import tqdm
 _BAR = "{desc} {percentage:3.0f}%|{bar}| {elapsed} so far, about {remaining} left"
 _LINES = 10  # of progress, where there is no terminal
 _BEFORE_THE_RUN = ("host:", "Using shell", "Group jobs", "Assuming unrestricted", "Building DAG")
-# Snakemake's own words for a failed job, which `_problem` replaces.
+_INTERRUPTED = ("Terminating processes on user request", "Will exit after finishing currently running jobs")
+# Snakemake's and the SLURM plugin's words about a failed job, which the job's `Failure` replaces.
 _FAILURES = (
     "CalledProcessError",
+    "Exception in run_job",
     "Exiting because a job",
     "At least one job did not",
     "Removing output files",
 )
+# An executor's message goes on with the whole command line, or with advice to read the logs.
+_PADDING = re.compile(r"\s*(sbatch call:|For further error details).*", re.DOTALL)
+_ENDING = re.compile(r"died with <Signals\.(?P<signal>\w+)|returned non-zero exit status (?P<status>\d+)")
 
 
-def _problem(rule: str, logs: list[str], detail: str) -> str:
-    """A job ends its log with "Error: " and its problem, unless it was killed."""
-    with suppress(OSError, IndexError):
-        _, found, problem = (
-            Path(logs[0]).read_text(encoding="utf-8", errors="replace").rpartition("\nError: ")
-        )
-        if found:
-            return problem.strip()
-    return f"A job of {rule} was stopped, perhaps for lack of memory or time. {detail}".strip()
+class Failure(NamedTuple):
+    problem: str
+    logs: list[str]
+    is_own: bool  # The job said this itself.
+
+
+def _text(log: str) -> str:
+    try:
+        return Path(log).read_text(encoding="utf-8", errors="replace")
+    except OSError:
+        return ""
+
+
+def _failure(rule: str, logs: list[str], reported: str) -> Failure:
+    """A job ends its log with "Error: " and its problem. Otherwise only its executor can say why."""
+    own, *clusters = [_text(log) for log in logs] or [""]
+    logs = [log for log in logs if _text(log)]
+    if "\nError: " in own:
+        return Failure(own.rpartition("\nError: ")[2].strip(), logs[:1], True)
+    if found := re.search(r"^(?:Config e|E)rror: (.*)", "\n".join(clusters), re.MULTILINE):
+        return Failure(found[1], logs, False)
+    if not (ending := _ENDING.search(reported)):
+        problem = _PADDING.sub("", reported) or f"A job of {rule} failed, and nothing reported why."
+    elif ending["signal"]:
+        problem = f"A job of {rule} was stopped by the signal {ending['signal']}."
+    else:
+        last_line = own.strip().rpartition("\n")[2]
+        problem = f"A job of {rule} ended with exit status {ending['status']}. {last_line}"
+    return Failure(problem.strip(), logs, False)
 
 
 class LogHandler(LogHandlerBase):
@@ -48,7 +73,10 @@ class LogHandler(LogHandlerBase):
         self._counts: dict[str, int] = {}
         self._seconds: dict[str, float] = {}
         self._rules: dict[int, str] = {}
-        self._problems: dict[str, list[str]] = {}
+        self._failures: dict[int, Failure] = {}  # by job, until a retry succeeds
+        self._commands: list[str] = []  # Snakemake's messages about the local commands that failed
+        self._grouped: set[int] = set()
+        self._is_interrupted = False
         self._bar: Any = None
         self._done, self._share = 0, 0.0
 
@@ -70,13 +98,32 @@ class LogHandler(LogHandlerBase):
             self._advance(0.0)
         elif event == LogEvent.JOB_FINISHED:
             self._done += 1
+            self._failures.pop(fields["job_id"], None)
             self._advance(self._seconds.get(self._rules.get(fields["job_id"], ""), 1.0))
+        elif event == LogEvent.GROUP_ERROR:
+            self._note_group(fields["job_error_info"], fields["aux_logs"], fields.get("group_msg") or "")
         elif event == LogEvent.JOB_ERROR:
-            problem = _problem(fields["rule_name"], fields["log"], fields.get("rule_msg") or "")
-            self._problems.setdefault(problem, fields["log"])
+            self._note_job(fields)
+        elif record.getMessage().startswith(_INTERRUPTED):
+            self._is_interrupted = True
+        elif event == LogEvent.ERROR and "CalledProcessError" in record.getMessage():
+            self._commands.append(record.getMessage())
         elif event in (None, LogEvent.ERROR) and self._is_news(record):
             self._end_bar() if "closing" in fields else None
             self._write(self.format(record))
+
+    def _note_job(self, job: dict[str, Any]) -> None:
+        if job["jobid"] not in self._grouped:
+            commands = [each for each in self._commands if any(log in each for log in job["log"])]
+            reported = job.get("rule_msg") or "".join(commands[-1:])
+            self._failures[job["jobid"]] = _failure(job["rule_name"], job["log"], reported)
+
+    def _note_group(self, jobs: list[dict[str, Any]], logs: list[str], reported: str) -> None:
+        """All its jobs count as failed. If any says why, the others have nothing to add."""
+        failures = {job["jobid"]: _failure(job["rule_name"], job["log"] + logs, reported) for job in jobs}
+        self._grouped.update(failures)
+        first = next((each for each in failures.values() if each.is_own), None)
+        self._failures |= {job: each if each.is_own else first or each for job, each in failures.items()}
 
     def _is_news(self, record: logging.LogRecord) -> bool:
         message = record.getMessage()
@@ -110,7 +157,10 @@ class LogHandler(LogHandlerBase):
 
     def close(self) -> None:
         self._end_bar()
-        for problem, logs in self._problems.items():
+        shown = [each for each in self._failures.values() if each.is_own or not self._is_interrupted]
+        for problem, logs in {each.problem: each.logs for each in shown}.items():
             self._write(f"\nError: {problem}" + "".join(f"\nLog: {log}" for log in logs))
-        self._problems.clear()
+        if self._is_interrupted:
+            self._write("\nInterrupted. Finished work is kept, so run the same command again to go on.")
+        self._failures, self._is_interrupted = {}, False
         super().close()

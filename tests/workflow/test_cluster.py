@@ -7,6 +7,7 @@ import pytest
 from harness import CELLAR, ROOT, Project, wine
 
 
+@pytest.mark.workflow
 @pytest.mark.slurm
 def test_slurm_gives_the_scores_of_a_local_run_in_few_submissions(tmp_path):
     local, cluster = (Project(tmp_path / name) for name in ("local", "cluster"))
@@ -31,6 +32,23 @@ def test_slurm_gives_the_scores_of_a_local_run_in_few_submissions(tmp_path):
     assert (cluster.reports / "figures/fig2.png").exists()
     (log,) = cluster.folder.glob(".snakemake/log/*.log")
     assert 0 < len(re.findall("submitted with SLURM jobid", log.read_text())) < len(local.records()) / 2
+
+
+@pytest.mark.workflow
+@pytest.mark.slurm
+@pytest.mark.parametrize(
+    ("resource", "message"),
+    [("slurm_account=mistyped", "account"), ("slurm_partition=mistyped", "invalid partition")],
+)
+def test_a_group_that_cannot_be_submitted_ends_the_run_with_the_reason(tmp_path, resource, message):
+    profile = ["--profile", ROOT / "profiles/slurm", "--default-resources", resource]
+    project = Project(tmp_path).configure(seeds=1)
+    output = project.run(
+        "fig2", *profile, "--slurm-status-command=squeue", cores=None, succeeds=False, timeout=120
+    )
+    assert message in output.partition("\nError: ")[2]
+    assert output.count("\nError: ") == 1
+    assert len(output) < 2000
 
 
 def test_the_throwaway_slurm_leaves_an_existing_configuration_alone(tmp_path):

@@ -93,6 +93,7 @@ def wheel(folder):
     return next(folder.glob("*.whl"))
 
 
+@pytest.mark.workflow
 @pytest.mark.installation
 def test_a_git_install_at_the_lowest_declared_versions_runs_the_main_job_in_an_empty_folder(tmp_path):
     declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
@@ -121,6 +122,7 @@ def test_a_git_install_at_the_lowest_declared_versions_runs_the_main_job_in_an_e
     assert "verify passed" in call(command, "reproduce", "--quick", "verify", "-c2", *config, cwd=work)
 
 
+@pytest.mark.workflow
 @pytest.mark.installation
 def test_the_example_runs_from_the_wheel_outside_the_checkout(tmp_path):
     scripts, work = (

@@ -12,6 +12,8 @@ import pytest
 
 from harness import Project
 
+pytestmark = pytest.mark.workflow
+
 TARGET = "reports/tiny/tables/table1.csv"
 
 
@@ -45,10 +47,14 @@ def test_an_interrupted_run(tmp_path, undisturbed, stop):
             time.sleep(0.01)
         jobs = psutil.Process(process.pid).children(recursive=True)
         os.killpg(process.pid, stop)
-        process.communicate(timeout=60)
+        output, _ = process.communicate(timeout=60)
     psutil.wait_procs(jobs, timeout=2)
     if stop == signal.SIGKILL:
+        assert "--unlock" in project.run(TARGET, succeeds=False)
         project.run("--unlock")
+    else:
+        assert "Interrupted" in output
+        assert "Error" not in output
     assert_recovers(project, undisturbed)
 
 
@@ -69,7 +75,8 @@ def test_a_failed_job(tmp_path, undisturbed):
             assert process.poll() is None
         output, _ = process.communicate(timeout=120)
     assert process.returncode != 0
-    assert "was stopped" in output
+    assert "was stopped by the signal SIGKILL" in output
+    assert len(output) < 1000
     assert_recovers(project, undisturbed)
 
 

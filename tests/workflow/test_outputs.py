@@ -5,6 +5,8 @@ import pytest
 from harness import Project
 from mirrors import mirrors
 
+pytestmark = pytest.mark.workflow
+
 
 def test_without_mnist_the_rest_is_built_and_one_message_says_what_to_do(tmp_path):
     with mirrors() as (address, _):

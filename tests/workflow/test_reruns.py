@@ -12,6 +12,8 @@ import pytest
 
 from harness import CELLAR, ROOT, Project, unmarked, wine
 
+pytestmark = pytest.mark.workflow
+
 SOURCE = "src/shallownets"
 PENALTIES, METHODS = f"{SOURCE}/pisigma/penalties.py", f"{SOURCE}/slfn/methods.py"
 
@@ -44,9 +46,9 @@ def jobs_of(project, *parts):
 
 
 def test_the_console_is_brief_and_ends_with_the_verdicts_and_the_report(finished):
-    *progress, tally, report = finished.output.splitlines()
-    assert len(progress) < 15
-    assert tally.startswith("The papers' claims: ")
+    *lines, report = finished.output.splitlines()
+    assert len(lines) < 18
+    assert any(line.startswith("The papers' claims: ") for line in lines[-2:])
     assert report.endswith("my study/reports/tiny/report.html")
 
 
@@ -82,7 +84,7 @@ def test_the_pisigma_solver_reruns_pisigma_alone_and_a_dry_run_says_why(project)
 
 def test_a_penalty_reruns_alone_fails_verify_and_is_found_again_on_going_back(project):
     before = project.records()
-    project.edit(PENALTIES, "return t * t, 2 * t", "return t * t, 4 * t")
+    project.edit(PENALTIES, "return t * t, 2 * t", "return 2 * t * t, 4 * t")
     output = project.run("verify", succeeds=False)
     assert {unmarked(path) for path in project.written_since(before)} == {
         unmarked(p) for p in before if "/l2/" in p
@@ -91,7 +93,7 @@ def test_a_penalty_reruns_alone_fails_verify_and_is_found_again_on_going_back(pr
     assert differences
     assert all("l2" in line for line in differences)
     after = project.records()
-    project.edit(PENALTIES, "return t * t, 4 * t", "return t * t, 2 * t")
+    project.edit(PENALTIES, "return 2 * t * t, 4 * t", "return t * t, 2 * t")
     assert "verify passed" in project.run("verify")
     assert project.records() == after
 
@@ -137,6 +139,13 @@ def test_presentation_trains_nothing(project):
         f"reports/tiny/{name}" for name in ("figures/fig5.png", "tables/table1.md", "tables/wine.md")
     } <= pending
     assert "reports/tiny/figures/fig2.png" not in pending
+    assert not training(pending)
+
+
+def test_a_built_in_label_remakes_the_tables_that_show_it(project):
+    project.edit(f"{SOURCE}/reporting/looks.py", '"ELM"', '"Extreme"')
+    pending = project.pending()
+    assert "reports/tiny/tables/table1.md" in pending
     assert not training(pending)
 
 

@@ -10,23 +10,24 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from shallownets.errors import InputError
 from shallownets.study import console
 from shallownets.study.config import kinds, resolve
-from shallownets.study.invocation import Invocation
+from shallownets.study.invocation import Invocation, plain_errors
 from shallownets.study.study import Study
 
 # Tracing the sources makes many objects and no garbage, and each collection would look at them all.
 gc.set_threshold(200_000)
-invocation = Invocation.read()
-try:
+with plain_errors():
+    invocation = Invocation(workflow)
+with plain_errors("Config error"):
     study = Study(resolve(config), invocation.origin)
-    if invocation.is_main:
+    if workflow.is_main_process:
         study.check_memory()
-except (InputError, OSError) as error:
-    sys.exit(f"Config error: {error}")
 
-STEP = "printf %s {params.task:q} | {params.python:q} -m shallownets.jobs {output.receipt:q} 2> {log:q}"
+# With `exec`, Snakemake learns which signal ended a job, and no shell is left to print the whole task.
+STEP = (
+    "exec {params.python:q} -m shallownets.jobs {output.receipt:q} < <(printf %s {params.task:q}) 2> {log:q}"
+)
 
 
 wildcard_constraints:
@@ -38,20 +39,31 @@ wildcard_constraints:
     fingerprint="[0-9a-f]{16}",
 
 
-def explained(function, *arguments):
-    """Snakemake would put a traceback around an input function's error."""
-    try:
-        return function(*arguments)
-    except InputError as error:
-        sys.exit(f"Error: {error}")
+def start(wildcards):
+    """Every rule calls this from an input function, so that the study is swept whatever the target."""
+    with plain_errors():
+        invocation.start(study, output_root())
+    return []
 
 
 def job_of(wildcards):
-    return explained(study.job, wildcards.fingerprint)
+    with plain_errors():
+        job = study.job(wildcards.fingerprint)
+    start(wildcards)
+    return job
 
 
 def target(name):
-    return lambda wildcards: explained(study.files, name)
+    def files(wildcards):
+        with plain_errors():
+            return study.files(name) + start(wildcards)
+
+    return files
+
+
+def interpreter(wildcards):
+    """From a function, since Snakemake would take braces in a plain string for a wildcard."""
+    return sys.executable
 
 
 def files_of(jobs):

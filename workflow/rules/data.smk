@@ -13,6 +13,8 @@ use rule step as prepare_mnist with:
         receipt="data/prepared/mnist/{fingerprint}/receipt.data",
     log:
         "logs/data/mnist.{fingerprint}.log",
+    wildcard_constraints:
+        fingerprint=invocation.unclaimed(study, "prepare_mnist"),
     priority: 3
     localrule: True
 
@@ -24,15 +26,13 @@ use rule step as prepare_bundled with:
     log:
         "logs/data/{dataset}.{fingerprint}.log",
     wildcard_constraints:
-        dataset="(?!mnist/)[^/]+",
+        fingerprint=invocation.unclaimed(study, "prepare_bundled"),
     priority: 3
     localrule: True
 
 
+# The fingerprint has the CSV's contents. It is no input, since neither its date nor braces in its path may count.
 use rule step as prepare_csv with:
-    input:
-        # The fingerprint has the files' contents, so their dates do not count.
-        lambda wildcards: ancient(list(job_of(wildcards).locations.values())),
     output:
         [f"data/prepared/csv/{{name}}/{{experiment}}/{{fingerprint}}/{file}" for file in (*FILES, SUMMARY)],
         receipt="data/prepared/csv/{name}/{experiment}/{fingerprint}/receipt.data",

@@ -11,6 +11,7 @@ for output_job in study.outputs.values():
             output_job.rule
         input:
             files_of(output_job.needs),
+            start,
         output:
             for_snakemake_report(output_job),
             receipt=output_job.receipt,
@@ -19,8 +20,8 @@ for output_job in study.outputs.values():
         # Each takes seconds, which is less than a queue would.
         localrule: True
         params:
-            python=sys.executable,
-            task=lambda wildcards, job=output_job: job.task.model_dump_json(),
+            python=interpreter,
+            task=lambda wildcards, job=output_job: study.task(job).model_dump_json(),
             caption=lambda wildcards, job=output_job: getattr(job.settings, "caption", "") or "The verdicts.",
         shell:
             STEP

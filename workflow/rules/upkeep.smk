@@ -1,11 +1,7 @@
 # Checking results against the reference, and clearing away what is out of date.
 
 
-from shallownets.study.sweep import Sweep
-
-COMMAND = (
-    "printf %s {params.config:q} | {params.python:q} -m shallownets.study {params.arguments:q} 2> {log:q}"
-)
+COMMAND = "exec {params.python:q} -m shallownets.study {params.arguments:q} < <(printf %s {params.config:q}) 2> {log:q}"
 
 
 rule verify:
@@ -16,7 +12,7 @@ rule verify:
         f"logs/{study.config.name}/verify.log",
     localrule: True
     params:
-        python=sys.executable,
+        python=interpreter,
         config=config_as_given,
         arguments=["verify", output_root()],
     shell:
@@ -31,7 +27,7 @@ rule reference:
         f"logs/{study.config.name}/reference.log",
     localrule: True
     params:
-        python=sys.executable,
+        python=interpreter,
         config=config_as_given,
         arguments=["reference", output_root()],
     shell:
@@ -40,23 +36,14 @@ rule reference:
 
 rule tidy:
     """List and remove the records that the config no longer asks for."""
+    input:
+        start,
     log:
         f"logs/{study.config.name}/tidy.log",
     localrule: True
     params:
-        python=sys.executable,
+        python=interpreter,
         config=config_as_given,
         arguments=["tidy", output_root()],
     shell:
         COMMAND
-
-
-if invocation.runs_jobs or invocation.is_dry_run:
-    try:
-        sweep = Sweep.find(study, output_root())
-        for line in console.before(study, sweep, output_root(), invocation.is_dry_run):
-            logger.warning(line)
-        if invocation.runs_jobs:
-            sweep.carry_out()
-    except OSError as error:
-        sys.exit(f"Error: {error}. Put that right and run again; finished work is kept.")

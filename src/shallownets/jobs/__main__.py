@@ -13,17 +13,32 @@ import numpy as np
 from shallownets.errors import InputError
 from shallownets.jobs.calls import bound, origin
 from shallownets.jobs.code import Code, code_of
+from shallownets.jobs.inputs import receipt_at
 from shallownets.jobs.job import STARTED_VARIABLE, Made, Paths, Task
+from shallownets.jobs.observing import changed, is_users, observed_so_far, observing
 from shallownets.jobs.receipt import File, Receipt
-from shallownets.sources import PACKAGE
+from shallownets.runs.workers import end_workers
+from shallownets.sources import PACKAGE, source_path
+from shallownets.words import some
 
 
 def _check_sources(code: Code) -> None:
     """A result must not be filed under the fingerprint of code that has since been edited."""
     started = int(os.environ.get(STARTED_VARIABLE, 0))
-    touched = any(path.stat().st_ctime_ns >= started for path in code.files(origin()).values())
-    if touched and code_of(code.roots, code.registries, code.picked, origin()) != code:
+    touched = any(not path or path.stat().st_ctime_ns >= started for path in map(source_path, code.sources))
+    if touched and code_of(code.roots, code.registries, code.picked) != code:
         raise InputError("The source code changed while the workflow was running. Run it again.")
+
+
+def _check_inputs(inputs: list[Receipt], task: Task) -> None:
+    """Runs from before and after an edit to a user's file must not meet in one table."""
+    for observed in (each for receipt in inputs for each in receipt.observed):
+        # Other jobs may add files to a folder that was listed. The next run notices that.
+        names = [
+            name for name in changed(observed, task.entry_points, origin()) if not (origin() / name).is_dir()
+        ]
+        if names:
+            raise InputError(f"{some(names)} changed while the workflow was running. Run it again.")
 
 
 def carry_out(task: Task, receipt: Path) -> None:
@@ -31,26 +46,34 @@ def carry_out(task: Task, receipt: Path) -> None:
     paths = Paths(
         [root / path for path in task.inputs], receipt, [root / path for path in task.outputs], task
     )
+    inputs = [receipt_at(path) for path in paths.inputs]
     _check_sources(task.code)
-    made = bound(task.step, task.settings)(paths) or Made([], "")
-    files = [File.of(path, receipt.parent) for path in [*paths.outputs, *made.files]]
-    Receipt(recipe=task.recipe, content=made.content, files=files).write(receipt)
+    _check_inputs(inputs, task)
+    with observing(task.code.entry_points, origin(), [path.parent for path in (receipt, *paths.inputs)]):
+        made = bound(task.step, task.settings)(paths) or Made([], "")
+        observed = observed_so_far()
+    Receipt(
+        recipe=task.recipe,
+        content=made.content,
+        files=[File.of(path, receipt.parent) for path in [*paths.outputs, *made.files]],
+        input_contents=tuple(each.content for each in inputs),
+        observed=(*made.observed, observed) if observed else (),
+    ).write(receipt)
 
 
-def _explain(error: Exception, task: Task) -> str:
+def _explain(error: BaseException, task: Task) -> str:
     """Names the file and line where the error is in a user's code."""
-    theirs = [
-        path.resolve() for name, path in task.code.files(origin()).items() if not name.startswith(PACKAGE)
-    ]
     # The text has the place of a syntax error and of Numba's errors, as well as the frames.
     places = re.findall(r'File "(.+?)", line (\d+)', "".join(traceback.format_exception(error)))
-    places = [(path, line) for path, line in places if Path(path).resolve() in theirs]
+    places = [
+        (path, line) for path, line in places if Path(path).is_file() and is_users(Path(path).absolute())
+    ]
     summary = f"{type(error).__name__}: " + " ".join(str(error).strip().splitlines()[:2])
     if places:
         return f"{os.path.relpath(places[-1][0], origin())}, line {places[-1][1]}: {summary}"
     if isinstance(error, OSError | MemoryError):
         return f"A job could not finish: {error}. Put that right and run again; finished work is kept."
-    return f"{task.code.picked or task.code.roots[-1]} failed with {summary}"
+    return f"{', '.join(task.code.picked) or task.code.roots[-1]} failed with {summary}"
 
 
 def main() -> int:
@@ -64,7 +87,7 @@ def main() -> int:
         return 130
     except InputError as error:
         problem = str(error)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         traceback.print_exc()
         problem = _explain(error, task)
     else:
@@ -81,4 +104,6 @@ if __name__ == "__main__":
     np.empty(30 * 2**20, np.uint8)
     status = main()
     sys.stdout.flush()
+    if end_workers():  # Their libraries clean up in the usual exit.
+        sys.exit(status)
     os._exit(status)

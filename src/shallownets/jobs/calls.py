@@ -12,7 +12,7 @@ from shallownets.jobs.job import ORIGIN_VARIABLE
 
 
 def origin() -> Path:
-    return Path(os.environ.get(ORIGIN_VARIABLE, ".")).absolute()
+    return Path(os.environ.get(ORIGIN_VARIABLE, ".")).resolve()
 
 
 def bound(reference: str, settings: dict[str, Any]) -> Callable[..., Any]:

@@ -1,4 +1,4 @@
-"""The code behind a job: hashes of the definitions that it uses, and its libraries' versions."""
+"""The code behind a job: hashes of our definitions, libraries' versions, and a user's entry points."""
 
 import sys
 from collections.abc import Iterable
@@ -8,21 +8,21 @@ from pathlib import Path
 from typing import Any
 
 from shallownets.errors import InputError
-from shallownets.sources import PACKAGE, Trace, source_path
+from shallownets.sources import PACKAGE, Trace
 from shallownets.typed import Model
 
 # Of the libraries that our own code uses, only these can move a number or a line in a figure.
 _NUMERICAL = {"numpy", "scipy", "numba", "pandas", "sklearn", "matplotlib", "pyarrow"}
-# These find code and name its cache. The code that they find is traced for itself.
-_PLUMBING = ("shallownets.sources.source_digest", f"{__name__}.load")
+# These find code, describe it and name its cache. The code that they find is traced for itself.
+_PLUMBING = ("shallownets.sources.source_digest", f"{__name__}.load", "shallownets.jobs.job.Task")
 _RENAMED = {"sklearn": "scikit-learn"}  # Looking a distribution up by its module is slow.
 _distributions = cache(metadata.packages_distributions)
 
 
 @cache
-def _version(module: str) -> str:
+def version_of(module: str) -> str:
     try:
-        return metadata.version(module)
+        return metadata.version(_RENAMED.get(module, module))
     except metadata.PackageNotFoundError:
         return " ".join(map(metadata.version, _distributions().get(module, ()))) or "not installed"
 
@@ -53,38 +53,49 @@ def load(reference: str, origin: Path = Path()) -> Any:
     return getattr(loaded, name)
 
 
+def _is_ours(reference: str) -> bool:
+    return not locate(reference, Path())[2]
+
+
 class Code(Model, frozen=True):
     roots: tuple[str, ...]
     registries: tuple[str, ...]
-    picked: str
+    picked: tuple[str, ...]
     sources: dict[str, str]
     libraries: dict[str, str]
 
-    def files(self, origin: Path) -> dict[str, Path]:
-        """Each traced module's file."""
-        places = {locate(root, origin)[2] for root in (*self.roots, self.picked) if root}
-        found = ((name, source_path(name, folders)) for name in self.sources for folders in places)
-        return {name: path for name, path in found if path}
+    @property
+    def entry_points(self) -> list[str]:
+        """Those that are not ours. The job observes what they use, so `sources` has nothing of them."""
+        return [reference for reference in self.picked if not _is_ours(reference)]
+
+
+def traced(root: str, registries: tuple[str, ...] = ()) -> Trace:
+    skipped = [registry.replace(":", ".") for registry in registries]
+    return Trace([root.replace(":", ".")], [*skipped, *_PLUMBING])
 
 
 @cache
-def _trace(root: str, registries: tuple[str, ...], origin: Path) -> tuple[dict[str, str], set[str]]:
-    module, name, folders = locate(root, origin)
-    skipped = [registry.replace(":", ".") for registry in registries]
-    trace = Trace([f"{module}.{name}"], [*skipped, *_PLUMBING], folders)
-    return trace.digests(), trace.libraries if folders else trace.libraries & _NUMERICAL
+def _trace(root: str, registries: tuple[str, ...]) -> tuple[dict[str, str], set[str]]:
+    trace = traced(root, registries)
+    return trace.digests(), trace.libraries & _NUMERICAL
 
 
-def code_of(
-    roots: Iterable[str], registries: Iterable[str] = (), picked: str = "", origin: Path = Path()
-) -> Code:
-    """The trace from the `roots` stops at the `registries`. What the job `picked` is traced whole."""
-    roots, registries = tuple(roots), tuple(registries)
+def versions_of(modules: Iterable[str]) -> dict[str, str]:
+    return dict(sorted((_RENAMED.get(module, module), version_of(module)) for module in modules))
+
+
+def code_of(roots: Iterable[str], registries: Iterable[str] = (), picked: Iterable[str] = ()) -> Code:
+    """The trace from the `roots` stops at the `registries`.
+
+    `picked` are the functions that the job's settings name. Ours are traced whole, and others are observed.
+    """
+    roots, registries, picked = tuple(roots), tuple(registries), tuple(filter(None, picked))
     sources: dict[str, str] = {}
     libraries: set[str] = set()
-    traces = [_trace(root, registries, origin) for root in roots]
-    for digests, reached in traces + ([_trace(picked, (), origin)] if picked else []):
+    traces = [_trace(root, registries) for root in roots]
+    for digests, reached in traces + [_trace(each, ()) for each in picked if _is_ours(each)]:
         sources |= {name: sources.get(name, "") + digest for name, digest in digests.items()}
         libraries |= reached
-    versions = {name: _version(name) for name in sorted(_RENAMED.get(name, name) for name in libraries)}
+    versions = versions_of(libraries)
     return Code(roots=roots, registries=registries, picked=picked, sources=sources, libraries=versions)

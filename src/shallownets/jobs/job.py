@@ -1,5 +1,6 @@
 """A job as the Snakefile sees it, and the task that its process is handed."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +11,7 @@ from pydantic import BaseModel
 from shallownets.jobs.code import Code
 from shallownets.jobs.costs import Cost
 from shallownets.jobs.receipt import Recipe, short_hash
+from shallownets.runs.provenance import Observed
 from shallownets.typed import Model
 
 # What the main process tells its jobs. On a cluster they read the Snakefile again, with other arguments.
@@ -27,6 +29,7 @@ class Task(Model, frozen=True):
     input_fingerprints: list[str]
     receipt: str
     outputs: list[str]
+    entry_points: tuple[str, ...] = ()  # all the study's, so that an edit to another is told apart
 
     @property
     def recipe(self) -> Recipe:
@@ -51,6 +54,7 @@ class Made(NamedTuple):
 
     files: list[Path]
     content: str
+    observed: Sequence[Observed] = ()  # behind the files that an earlier job made
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,6 +10,7 @@ from typing import Any, Self
 from pydantic import ValidationError
 
 from shallownets.files import file_digest, write_text
+from shallownets.runs.provenance import Observed
 from shallownets.typed import Model
 
 
@@ -18,7 +19,7 @@ def short_hash(value: Any) -> str:
 
 
 class Recipe(Model, frozen=True):
-    """All that a job's results depend on. Its hash is the job's fingerprint."""
+    """All that a job's results depend on, but for a user's code. Its hash is the job's fingerprint."""
 
     settings: dict[str, Any]
     sources: dict[str, str]
@@ -41,7 +42,7 @@ class File(Model, frozen=True):
         try:
             # No program can set a file's time of last change back, so an equal one spares the hashing.
             return path.stat().st_ctime_ns == self.changed_ns or file_digest(path) == self.sha256
-        except FileNotFoundError:
+        except (FileNotFoundError, IsADirectoryError):
             return False
 
 
@@ -49,6 +50,8 @@ class Receipt(Model, frozen=True):
     recipe: Recipe
     content: str  # stands for the results in the fingerprints of the runs that read them
     files: list[File]
+    input_contents: tuple[str, ...] = ()
+    observed: tuple[Observed, ...] = ()  # what a user's code used
 
     @classmethod
     def read(cls, path: Path) -> Self | None:

@@ -1,4 +1,4 @@
-"""What a job ran on."""
+"""What a job ran on, and what a user's code was seen to use."""
 
 import json
 import platform
@@ -22,6 +22,22 @@ class Provenance(Model, frozen=True):
     system: str
     cpu: str
     blas: list[str]
+
+
+class ObservedFile(Model, frozen=True):
+    stamp: str  # While this stays the same, the file need not be read again.
+    # A name and a digest. An entry point's file has one for each statement, and another file has one in all.
+    parts: list[tuple[str, str]]
+    module: str = ""  # if it holds one of the job's entry points
+
+
+class Observed(Model, frozen=True):
+    """Paths are relative to the folder where the user ran the command."""
+
+    entry_points: list[str]
+    files: dict[str, ObservedFile]
+    missing: list[str]  # files that an import would take if they existed
+    libraries: dict[str, str]  # the version of each that the files import
 
 
 @cache

@@ -9,7 +9,7 @@ from pydantic import SerializeAsAny
 
 from shallownets.errors import InputError
 from shallownets.files import write_text
-from shallownets.runs.provenance import Provenance
+from shallownets.runs.provenance import Observed, Provenance
 from shallownets.runs.run import Run
 from shallownets.typed import Model
 
@@ -24,6 +24,7 @@ class Record(Model, frozen=True):
     provenance: Provenance
     runs: list[SerializeAsAny[Run]]
     model: Any = None  # a fitted model, as `plain.to_plain` gives it
+    observed: Observed | None = None  # of a user's method
 
 
 def _seal(body: str) -> str:

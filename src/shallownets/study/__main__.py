@@ -7,6 +7,7 @@ from pathlib import Path
 from shallownets.errors import InputError
 from shallownets.jobs.calls import origin
 from shallownets.study.config import resolve
+from shallownets.study.reference import own_reference, publish, reference_to_verify
 from shallownets.study.study import Study
 
 
@@ -18,13 +19,12 @@ def main(command: str, root: str) -> int:
 
         tidy(study, Path(root))
     elif command == "reference":
-        from shallownets.study.reference import publish
-
-        publish(folder, study.reference)
+        publish(folder, own_reference(study, Path(root)))
     else:
         from shallownets.study.verify import Results, verify
 
-        print(outcome := verify(Results(folder), Results(study.reference), study.checks, study.config.verify))
+        reference = Results(reference_to_verify(study, Path(root)))
+        print(outcome := verify(Results(folder), reference, study.checks, study.config.verify))
         if outcome.differences:
             raise InputError("verify found differences from the reference.")
     return 0
@@ -35,5 +35,5 @@ if __name__ == "__main__":
         sys.exit(main(*sys.argv[1:]))
     except FileNotFoundError as error:
         sys.exit(f"\nError: {error.filename} is missing.")
-    except InputError as error:
+    except (InputError, OSError) as error:
         sys.exit(f"\nError: {error}")

@@ -1,6 +1,5 @@
 """Why jobs are to run again: what differs between their recipes and those that they last ran under."""
 
-import os
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,8 +7,8 @@ from typing import Any
 
 from shallownets.jobs.job import Job
 from shallownets.jobs.receipt import Receipt, Recipe
-from shallownets.sources import PACKAGE, SOURCE_ROOT
-from shallownets.study.study import Study
+from shallownets.sources import SOURCE_ROOT, source_path
+from shallownets.study.sweep import Sweep
 from shallownets.words import setting, some
 
 
@@ -45,24 +44,23 @@ def _latest(job: Job, root: Path) -> Receipt | None:
     return Receipt.read(earlier[-1]) if earlier else None
 
 
-def _edited(old: Recipe, job: Job, origin: Path) -> list[str]:
-    files = job.code.files(origin)
-    names = [name for name, digest in job.code.sources.items() if old.sources.get(name) != digest]
-    return [
-        os.path.relpath(files[name], SOURCE_ROOT if name.startswith(PACKAGE) else origin) for name in names
-    ]
+def _edited(old: Recipe, new: Recipe) -> list[Path]:
+    paths = (source_path(name) for name, digest in new.sources.items() if old.sources.get(name) != digest)
+    return [path.relative_to(SOURCE_ROOT) for path in paths if path]
 
 
-def changes(study: Study, root: Path) -> Iterator[str]:
+def changes(sweep: Sweep) -> Iterator[str]:
     """A line for each cause. A table or figure has a line only when no training has one."""
+    study, root = sweep.study, sweep.root
     causes: dict[bool, dict[str, set[str]]] = {True: defaultdict(set), False: defaultdict(set)}
     for job in study.jobs.values():
+        found = [f"{some(sweep.edited[job])} changed"] if job in sweep.edited else []
         if not (root / job.receipt).exists() and (earlier := _latest(job, root)):
-            name = f"{job.experiment}/{job.method}" if job.kind else job.experiment or job.rule
-            found = list(_differences(earlier.recipe, job.recipe))
-            if edited := _edited(earlier.recipe, job, study.origin):
+            found += _differences(earlier.recipe, job.recipe)
+            if edited := _edited(earlier.recipe, job.recipe):
                 found.append(f"The code in {some(edited)} changed")
-            for cause in found:
-                causes[job.rule in study.outputs][cause].add(name)
+        for cause in found:
+            name = f"{job.experiment}/{job.method}" if job.kind else job.experiment or job.rule
+            causes[job.rule in study.outputs][cause].add(name)
     for cause, names in (causes[False] or causes[True]).items():
         yield f"{cause}, which affects {some(sorted(names))}."

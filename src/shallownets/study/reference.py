@@ -1,10 +1,28 @@
-"""Make a run the reference."""
+"""Where a study's reference results lie, and how a run becomes the reference."""
 
 import json
 import shutil
 from pathlib import Path
 
+import yaml
+
 from shallownets.errors import InputError
+from shallownets.study.files import REFERENCE
+from shallownets.study.study import Study
+
+
+def own_reference(study: Study, root: Path) -> Path:
+    """The folder that the target `reference` writes. It is the installation's only for a run made there."""
+    named = study.config.verify.reference
+    return study.origin / Path(named).expanduser() if named else root / "reports/reference"
+
+
+def reference_to_verify(study: Study, root: Path) -> Path:
+    """The study's own, if it has one, and otherwise the papers' results that come with the package."""
+    own = own_reference(study, root)
+    config = own / "config.yaml"
+    is_of_this_study = config.exists() and yaml.safe_load(config.read_bytes())["name"] == study.config.name
+    return own if study.config.verify.reference or is_of_this_study else REFERENCE
 
 
 def _files(folder: Path) -> list[str]:

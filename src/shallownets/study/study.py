@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import get_args
 
 import psutil
 
 from shallownets.errors import InputError
 from shallownets.experiments.kind import Context, Plan
 from shallownets.experiments.methods import all_methods
-from shallownets.jobs.job import Job
+from shallownets.jobs.job import Job, Task
+from shallownets.runs import run
 from shallownets.study.config import Config, kind_of, kinds
-from shallownets.study.files import REFERENCE
 from shallownets.study.outputs import Outputs, listings
 
 _JUDGING = {"claims": "judge_claims", "hypotheses": "judge_hypotheses", "sensitivity": "judge_variations"}
@@ -52,7 +53,6 @@ class Study:
 
     def __init__(self, config: Config, origin: Path) -> None:
         self.config, self.origin = config, origin
-        self.reference = origin / (config.verify.reference or REFERENCE)
         plans, outputs = _plans(config, origin), Outputs(config)
         self.folder = outputs.folder
         self.checks = [check for plan in plans for check in plan.checks]
@@ -80,6 +80,12 @@ class Study:
         )
         self.outputs = {job.rule: job for job in made}
         self.jobs = {job.fingerprint: job for job in upstream(made)}
+        named = (method.reference(task) for method in config.methods.values() for task in get_args(run.Task))
+        used = (reference for job in self.jobs.values() for reference in job.code.entry_points)
+        self.entry_points = tuple(sorted({*filter(None, named), *used}))
+
+    def task(self, job: Job) -> Task:
+        return job.task.model_copy(update={"entry_points": self.entry_points})
 
     def check_memory(self) -> None:
         limit = self.config.memory_limit_gb or psutil.virtual_memory().total / 1e9
@@ -103,8 +109,10 @@ class Study:
         if target in ("all", "report"):
             return list(self.outputs.values())
         if target == "verify":
-            rules = ["describe_study", "judge_claims", *(f"table_{check.table}" for check in self.checks)]
-            rules += [f"listing_{name}" for name in ("runs", "sensitivity_runs", "improved_runs")]
+            tables = (
+                job for job in self.outputs.values() if any(path.endswith(".csv") for path in job.outputs)
+            )
+            rules = ["describe_study", *(job.rule for job in tables)]
         else:
             rules = [
                 _JUDGING.get(target, ""),

@@ -1,44 +1,79 @@
-"""Remove the records and prepared tables that the config no longer asks for."""
+"""Remove what the config no longer asks for. A file that is not as the workflow made it is spared."""
 
-import shutil
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from shallownets.errors import InputError
-from shallownets.jobs.batch import Batch, planned
+from shallownets.files import file_digest
+from shallownets.jobs.batch import Batch, existing, planned
+from shallownets.jobs.receipt import Receipt
+from shallownets.runs.record import read_json
 from shallownets.study.study import Study
-from shallownets.study.sweep import OUTDATED
+from shallownets.study.sweep import OUTDATED, UNEDITED
 from shallownets.words import counted
 
 _FINGERPRINT = "[0-9a-f]" * 16  # Only format 2 has one in its file names.
 
+Unwanted = Iterator[tuple[Path, bool]]  # each file, and whether it is as the workflow made it
 
-def unwanted(study: Study, root: Path) -> Iterator[Path]:
+
+def _is_whole(record: Path) -> bool:
+    try:
+        return bool(read_json(record))
+    except InputError:
+        return False
+
+
+def _records(study: Study, root: Path) -> Unwanted:
     wanted, unsure = {root / job.receipt for job in study.jobs.values()}, set()
     for job in study.jobs.values():
         if isinstance(job.settings, Batch):
             folder, inputs = (root / job.receipt).parent, [root / need.receipt for need in job.needs]
             try:
-                wanted.update(path for *_, path in planned(job.settings, job.code, inputs, folder))
+                for *_, path in planned(job.settings, job.code, inputs, folder):
+                    found = job.code.entry_points and existing(
+                        path, job.code, study.entry_points, study.origin
+                    )
+                    wanted.add(found[0] if found else path)
             except InputError:  # Until its inputs are made, any of its records may turn out to be wanted.
                 unsure.add(folder)
-    results, tables = root / "results" / study.config.name, root / "data/prepared/csv" / study.config.name
+    results = root / "results" / study.config.name
     for path in sorted([*results.rglob(f"*.{_FINGERPRINT}.json"), *results.rglob(f"*.{_FINGERPRINT}.runs")]):
         if path not in wanted and unsure.isdisjoint(path.parents):
-            yield path
-    yield from (
-        path for path in sorted(tables.glob(f"*/{_FINGERPRINT}")) if path / "receipt.data" not in wanted
-    )
-    yield from (root / study.folder).glob(OUTDATED)
+            yield path, path.suffix == ".runs" or _is_whole(path)
+
+
+def _prepared(study: Study, root: Path) -> Unwanted:
+    wanted = {root / job.receipt for job in study.jobs.values()}
+    for folder in sorted((root / "data/prepared/csv" / study.config.name).glob(f"*/{_FINGERPRINT}")):
+        if (path := folder / "receipt.data") not in wanted:
+            whole = (
+                {file.path for file in receipt.files if file.is_whole(folder)}
+                if (receipt := Receipt.read(path))
+                else set()
+            )
+            yield from ((each, each == path or each.name in whole) for each in sorted(folder.iterdir()))
+
+
+def _outdated(folder: Path) -> Unwanted:
+    checksums = folder / UNEDITED
+    unedited = set(checksums.read_text(encoding="utf-8").split()) if checksums.exists() else set()
+    for path in sorted(folder.rglob("*")):
+        if path.is_file():
+            yield path, path == checksums or file_digest(path) in unedited
 
 
 def tidy(study: Study, root: Path) -> None:
-    paths = list(unwanted(study, root))
-    print(
-        *paths,
-        f"Removing {counted(len(paths), 'path')} that the config no longer asks for.",
-        sep="\n",
-        flush=True,
+    found = dict(
+        [*_records(study, root), *_prepared(study, root), *_outdated(root / study.folder / OUTDATED)]
     )
-    for path in paths:
-        shutil.rmtree(path) if path.is_dir() else path.unlink()
+    removed = [path for path, is_ours in found.items() if is_ours]
+    summary = f"Removing {counted(len(removed), 'file')} that the config no longer asks for."
+    spared = [f"Keeping {path}, which was edited or added." for path in found if not found[path]]
+    print(*removed, summary, *spared, sep="\n", flush=True)
+    for path in removed:
+        path.unlink()
+        with suppress(OSError):  # It stops at the first folder that still holds something.
+            for folder in path.relative_to(root).parents[:-2]:
+                (root / folder).rmdir()

@@ -47,7 +47,7 @@ def training_jobs(context: Context, settings: PiSigma) -> Iterator[Job]:
             for variant in variants(context, [name])
         ]
         cost = in_turn(_cost(each.protocol) for each in trainings)
-        code = code_of([_TRAIN], REGISTRIES, function, context.origin)
+        code = code_of([_TRAIN], REGISTRIES, [function])
         wanted, stem = [Wanted(each, kind) for each in trainings], f"{context.results(NAME)}/{name}/{stem}"
         singly = [range(seed, seed + 1) for seed in seeds]
         for batch in singly if rule == "train_pisigma" else short_batches(seeds, cost):

@@ -58,7 +58,7 @@ class Planner:
             unused.append(f"{_HERE}.step_search:best_step")
         if not learner.tune or self.tuning_metric in DEFAULT.values():
             unused.append("shallownets.runs.metrics:metric_named")
-        return code_of(roots, [*REGISTRIES, *unused], learner.function, self.context.origin)
+        return code_of(roots, [*REGISTRIES, *unused], [learner.function])
 
     def _data(self, changed: Mapping[str, Any], fold: int | None) -> Data:
         settings = self.settings.model_copy(update=changed)
