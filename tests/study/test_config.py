@@ -32,6 +32,8 @@ def own(hypothesis=None, method=None, **keys):
         (setting("sinc", algorithms=["gc", "ELM"]), "algorithms` cannot be 'gc'"),
         (setting("pisigma", penalties=["grouplasso"]), "Did you mean 'group_lasso'"),
         (setting("pisigma", sensitivity={"activation": ["than"]}), "Did you mean 'tanh'"),
+        (setting("pisigma", readings={"lam": [1]}), "readings.lam` is not a known key"),
+        (setting("sinc", readings={"line_search": ["halving"]}), "cannot be 'halving'"),
         (setting("pisigma", eta=-1), "experiments.pisigma.eta"),
         (setting("pisigma", eta="nan"), "experiments.pisigma.eta"),
         (setting("diabetes", csv="pima.csv"), "needs `target`"),
@@ -120,13 +122,37 @@ def test_a_ridge_that_an_experiment_sets_is_not_tuned():
     assert len(resolve(own()).experiments["wine"].tuned["ridge"]) > 1
 
 
-def test_a_config_that_format_1_saved_still_opens():
-    saved = yaml.safe_load((ROOT / "tests/runs/format1/config.yaml").read_bytes())
+@pytest.mark.parametrize("number", [1, 2])
+def test_a_config_that_a_release_saved_still_opens(number):
+    saved = yaml.safe_load((ROOT / f"tests/runs/format{number}/config.yaml").read_bytes())
     opened = resolve(saved).portable()
     for name, settings in saved["experiments"].items():
         for key in settings.keys() - {"substitute", "sensitivity"}:
             assert opened["experiments"][name][key] == settings[key]
-    assert opened["claims"] == saved["claims"]
+        for key, values in settings["sensitivity"].items():
+            assert opened["experiments"][name]["sensitivity"][key] == values
+    assert all(opened[key] == saved[key] for key in saved.keys() & opened.keys() - {"experiments"})
+
+
+def seeds_of(config, experiment, *kinds):
+    jobs = [
+        job for job in study_of(config).jobs.values() if job.experiment == experiment and job.kind in kinds
+    ]
+    return sorted({seed for job in jobs for seed in job.settings.seeds})
+
+
+@pytest.mark.parametrize(("experiment", "count"), [("pisigma", 200), ("sinc", 50), ("diabetes", 10)])
+def test_claims_and_readings_take_their_seeds_from_first_seed(experiment, count):
+    config, fresh = {"first_seed": 1000, "include": [experiment]}, list(range(1000, 1000 + count))
+    assert seeds_of(config, experiment, "protocol") == fresh[:10]
+    assert seeds_of(config, experiment, "protocol", "claims") == fresh
+    assert seeds_of(config, experiment, "other_reading") == fresh
+    assert seeds_of(config | setting(experiment, reading_seeds=0), experiment, "other_reading") == fresh[:10]
+
+
+def test_a_csv_can_be_given_once_for_experiments_with_their_own_targets():
+    config = {"defaults": {"csv": "wine.csv", "task": "regression"}, "include": ["sugar"]}
+    assert resolve(config | setting("sugar", target="sugar")).experiments["sugar"].csv == "wine.csv"
 
 
 def test_larger_jobs_and_later_tries_ask_a_scheduler_for_more():

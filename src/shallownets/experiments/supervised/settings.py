@@ -48,7 +48,8 @@ class Supervised(Experiment, CsvOptions, frozen=True):
 
     @classmethod
     def with_defaults(cls, given: dict[str, Any], defaults: dict[str, Any]) -> dict[str, Any]:
-        return {key: value for key, value in defaults.items() if key in cls.model_fields} | given
+        taken = cls.model_fields.keys() - ({"csv"} if given.get("dataset") else set())
+        return {key: value for key, value in defaults.items() if key in taken} | given
 
     @model_validator(mode="after")
     def _check_data(self) -> Self:
