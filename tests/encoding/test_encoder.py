@@ -110,6 +110,7 @@ def test_every_kind_of_quantity(column):
     "column",
     [
         ["0123", "2020"],
+        [b"\xfe", b"\xff"],
         pd.Categorical(["1234", "2020"]),
         pd.array(["1234", "2020"], pd.ArrowDtype(pa.dictionary(pa.int32(), pa.string()))),
         ["2020-01-01", "soon"],

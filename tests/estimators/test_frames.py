@@ -120,7 +120,7 @@ def test_later_batches_are_checked_against_the_first(table):
     model = make("ELM").partial_fit(pl.from_pandas(frame[:80]), y[:80]).partial_fit(frame[80:], y[80:])
     assert model.score(frame, y) > 0.9
     with pytest.raises(ValueError, match="same order"):
-        model.partial_fit(pa.table(frame.iloc[:, ::-1]), y)
+        model.partial_fit(pa.record_batch(frame.iloc[:, ::-1]), y)
 
 
 LONG = [123456789012345678, 123456789012345679]

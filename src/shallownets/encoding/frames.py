@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import narwhals as nw
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import ArrayLike
 
 from shallownets.words import some
@@ -16,6 +17,8 @@ def as_pandas(table: object) -> pd.DataFrame | None:
         return table
     if isinstance(table, np.ndarray):  # Asking narwhals would take a tenth of the time to predict a row.
         return None
+    if isinstance(table, pa.RecordBatch):  # narwhals knows only Arrow's tables.
+        table = pa.Table.from_batches([table])
     frame = nw.from_native(table, pass_through=True)
     if isinstance(frame, nw.LazyFrame):
         raise TypeError("A lazy frame has no rows yet. Collect it first.")

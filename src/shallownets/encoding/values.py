@@ -49,7 +49,7 @@ def is_categorical(column: pd.Series) -> bool:
 def as_text(column: pd.Series, missing: tuple[str, ...] = ()) -> TextColumn:
     """Each cell as it prints, and "" for a gap."""
     if not isinstance(column.dtype, pd.StringDtype):
-        column = column.astype(object).astype("string")
+        column = column.astype(object).map(str, na_action="ignore").astype("string")
     cells = pa.array(column.array, from_pandas=True).cast(pa.string()).fill_null("")
     return TextColumn(
         str(column.name), pa.chunked_array(getattr(cells, "chunks", [cells]), pa.string()), missing
