@@ -1,26 +1,33 @@
 """A user's hypotheses, over simulated data sets on which the truth is known."""
 
+import re
 from collections import Counter
 
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import signal, stats
 
 from invented import RULES, Given, run
 from shallownets.experiments.comparison.claims import examine
-from shallownets.experiments.comparison.questions import Questions
+from shallownets.experiments.comparison.exhibits import summary
+from shallownets.experiments.comparison.questions import Questions, data_sets
 from shallownets.experiments.comparison.ranking import Ranking
 from shallownets.experiments.kind import About, Hypothesis, View
+from shallownets.experiments.supervised.tables import overall
 from shallownets.reporting.ledger import ledger_frame
 from shallownets.reporting.looks import Looks
 from shallownets.runs.packed import Packed
 from shallownets.runs.run import Predictions
+from shallownets.stats.resampling import consecutive_blocks
 from shallownets.stats.verdicts import judge_family
 
 
-def judged(runs, split, **hypothesis):
-    about = {each.experiment: About(label="Data", task="classification", split=split) for each in runs}
-    asked = Hypothesis(id="H", better="new", than="old", data=tuple(about), **hypothesis)
+def judged(runs, split, task="classification", source=lambda name: name, **hypothesis):
+    about = {
+        name: About(label=name, task=task, split=split, methods=("new", "old"), sources=(source(name),))
+        for name in (each.experiment for each in runs)
+    }
+    asked = Hypothesis(id="H", better="new", than="old", **hypothesis)
     family = examine(Questions(hypotheses=[asked], about=about, looks=Looks(), rules=RULES), Given(runs))
     return ledger_frame(judge_family(family, RULES.alpha), RULES.alpha).iloc[0]
 
@@ -73,6 +80,64 @@ def test_a_planted_gain_is_found_and_a_planted_loss_refuted(split):
     assert "points lower" in worse["finding"]
 
 
+def series(rng, autocorrelation, rows=250):
+    """Two forecasts' errors, which follow the same law."""
+    return signal.lfilter([1], [1, -autocorrelation], rng.normal(size=(2, rows + 500)))[:, -rows:]
+
+
+def forecasts(errors, times=None):
+    """The file's rows are not in the order of time."""
+    rows = np.random.default_rng(0).permutation(errors.shape[1])
+    known = {"truth": Packed.of(0.0 * rows), "groups": Packed.of(rows if times is None else times[rows])}
+    return [
+        run(
+            algorithm=name,
+            seed=seed,
+            metric="rmse",
+            test_score=np.sqrt(np.mean(each**2)),
+            test_rows=len(rows),
+            predictions=Predictions(predicted=Packed.of(each[rows]), **known),
+        )
+        for seed in range(3)
+        for name, each in zip(("new", "old"), errors, strict=True)
+    ]
+
+
+def verdict_in_time(errors, times=None):
+    return judged(forecasts(errors, times), "ordered", "regression")["verdict"]
+
+
+@pytest.mark.parametrize("autocorrelation", [0, 0.9, 0.98])
+def test_alike_forecasts_are_rarely_supported_and_a_real_gain_is_found(autocorrelation):
+    rng = np.random.default_rng(0)
+    assert sum(verdict_in_time(series(rng, autocorrelation)) == "supported" for _ in range(200)) <= 0.05 * 200
+    better = [verdict_in_time(series(rng, autocorrelation, 1000) * [[0.25], [1]]) for _ in range(20)]
+    assert better.count("supported") >= 15
+
+
+def test_the_blocks_give_the_standard_error_of_their_means():
+    values = np.random.default_rng(0).normal(size=100)
+    variance, degrees = consecutive_blocks(lambda rows: values[rows].mean(), np.arange(100))
+    assert (variance, degrees) == pytest.approx((stats.sem(values.reshape(5, 20).mean(axis=1)) ** 2, 4))
+
+
+def test_rmse_is_tested_by_student_s_t_on_the_blocks_mean_squared_errors():
+    errors = series(np.random.default_rng(0), 0.5) * [[0.8], [1]]
+    found = judged(forecasts(errors), "ordered", "regression")
+    new, old = (errors**2).reshape(2, 5, -1).mean(axis=2)
+    needed = old.mean() * (1 - (1 - RULES.smallest_reduction) ** 2)
+    assert found["p"] == pytest.approx(stats.ttest_1samp(old - new, needed).pvalue)
+    assert found["effect"] == pytest.approx(1 - np.sqrt(new.mean() / old.mean()))
+
+
+def test_neither_many_rows_of_one_time_nor_four_quiet_blocks_support_a_forecast():
+    errors = series(np.random.default_rng(0), 0) * [[0.5], [1]]
+    assert verdict_in_time(errors) == "supported"
+    assert verdict_in_time(errors, times=np.zeros(250)) == "inconclusive"
+    errors[:, 200:] *= [[220], [100]]  # The last block decides the RMSE, and there the old one is better.
+    assert verdict_in_time(errors) == "inconclusive"
+
+
 def accuracies(gains, size=0, experiment="data", rows=1000):
     return [
         run(
@@ -122,6 +187,70 @@ def test_one_lost_table_refutes_among_few_and_is_outweighed_among_many(tables, v
     found = judged(runs, "overlapping")
     assert found["verdict"] == verdict
     assert ("Wilcoxon" in found["evidence"]) == (tables == 12)
+
+
+@pytest.mark.parametrize(("files", "verdict"), [(1, "inconclusive"), (5, "inconclusive"), (6, "supported")])
+def test_experiments_on_one_file_count_as_one_data_set(files, verdict):
+    runs = [
+        each
+        for place in range(12)
+        for each in accuracies(np.array([-0.05, 0.05, 0.15]) + place / 1000, experiment=str(place))
+    ]
+    found = judged(runs, "overlapping", source=lambda name: str(int(name) % files))
+    assert found["verdict"] == verdict
+    assert f" on {files} data set{'s' * (files > 1)} (12 experiments)" in found["finding"]
+
+
+def test_experiments_that_share_any_file_are_on_one_data_set():
+    numbers = data_sets(
+        About(label="", sources=tuple(files)) for files in ("a", "b", "ct", "", "at", "c", "")
+    )
+    assert [numbers.index(each) for each in numbers] == [0, 1, 0, 3, 0, 0, 6]
+
+
+def test_a_table_on_which_the_methods_do_not_meet_is_never_skipped_in_silence():
+    runs = accuracies([0.1, 0.11, 0.1], 16, "wavy") + accuracies([-0.1, -0.11, -0.1], 8, "flat")
+    named, unnamed = (judged(runs, "overlapping", n_hidden=16, data=data) for data in (("wavy", "flat"), ()))
+    assert (named["verdict"], unnamed["verdict"]) == ("not tested", "supported")
+    assert "on wavy, its" in unnamed["finding"]
+    for found in (named, unnamed):
+        assert "did not both run with 16 units on flat" in found["finding"]
+
+
+def ranked(scores, source=lambda name: name):
+    """`scores` has each method's accuracies on each table. None is a run that diverged at 0.99."""
+    runs = [
+        run(experiment=name, algorithm=method, metric="accuracy", seed=seed).model_copy(
+            update={"test_score": score} if score else {"test_score": 0.99, "status": "diverged"}
+        )
+        for name, methods in scores.items()
+        for method, each in methods.items()
+        for seed, score in enumerate(each)
+    ]
+    about = {name: About(label=name, task="classification", sources=(source(name),)) for name in scores}
+    return Ranking(View(about=about), runs)
+
+
+def test_equal_means_share_a_rank_however_they_were_summed():
+    ranking = ranked({"t": {"a": [0.1, 0.2, 0.3], "b": [0.3, 0.2, 0.1], "c": [0.2, 0.2, 0.200001]}})
+    assert ranking.means["t"].nunique() == 3
+    assert list(ranking.ranks.iloc[:, 0]) == [2.5, 2.5, 1]
+
+
+def test_ranks_count_one_file_once():
+    scores = {f"t{place}": {"a": [0.9], "b": [0.8]} for place in range(8)} | {"u": {"a": [0.1], "b": [0.2]}}
+    assert ranked(scores).friedman_p < 0.05
+    once = ranked(scores, source=lambda name: name[0])
+    assert (list(once.mean_ranks), once.friedman_p) == ([1.5, 1.5], 1)
+
+
+def test_a_method_that_diverged_ranks_last_and_is_never_bold():
+    ranking = ranked({"t": {"nan": [None, 0.99], "elm": [0.9, 0.9], "cg": [0.8, 0.8]}})
+    assert list(ranking.mean_ranks.index.get_level_values(0)) == ["elm", "cg", "nan"]
+    text = summary(ranking.view, Given(ranking.runs)).markdown()
+    assert re.findall(r"\*\*(.+?)\*\*", text) == ["1.00", "90.00"]
+    assert "diverged" in text
+    assert re.findall(r"\*\*(9.+?) ", overall(ranking.view, Given(ranking.runs)).markdown()) == ["90.00"]
 
 
 def test_ranks_follow_each_table_s_metric_and_the_critical_difference_is_demsar_s():

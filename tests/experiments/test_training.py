@@ -6,31 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from harness import TINY, study_of
-from shallownets import load_model, read_runs
+from shallownets import load_model
 from shallownets.errors import InputError
-from shallownets.experiments.supervised.sample import sample_for
+from shallownets.experiments.comparison import notices
 from shallownets.experiments.supervised.step_search import best_step
-from shallownets.jobs.__main__ import carry_out
 from shallownets.runs.record import read_json
-from shallownets.study.config import merged
-
-
-@pytest.fixture
-def train(tmp_path, monkeypatch):
-    def in_folder(name, config, **tables):
-        (folder := tmp_path / name).mkdir()
-        monkeypatch.chdir(folder)
-        sample_for.cache_clear()
-        for file, table in tables.items():
-            table.to_csv(f"{file}.csv", index=False)
-        study = study_of(merged(TINY, config), folder)
-        for job in sorted(study.jobs.values(), key=lambda job: (bool(job.kind), job.kind != "step_search")):
-            if job.rule not in study.outputs:
-                carry_out(job.task, folder / job.receipt)
-        return read_runs(folder / "results")
-
-    return in_folder
 
 
 def table(rows=120):
@@ -75,11 +55,55 @@ def test_groups_and_order_decide_the_test_rows_and_are_no_features(train):
     data = table().sample(frac=1, random_state=0)
     run = train("time", own(algorithms=["elm"], order_by="day"), data=data).iloc[0]
     assert sorted(run["predictions"]["truth"]) == sorted(data.nlargest(30, "day")["y"])
+    assert list(np.argsort(run["predictions"]["groups"])) == list(
+        np.argsort(data[data["day"] >= data["day"].nlargest(30).min()]["day"])
+    )
+    assert train.study.outputs["table_own"].settings.calls[0].view["about"]["own"]["split"] == "ordered"
     assert len(load_model(run["record"]).predict(data.drop(columns="day"))) == len(data)
     run = train("people", own(algorithms=["elm"], groups="person"), data=data).iloc[0]
     assert run["test_rows"] == data["person"].isin(run["predictions"]["groups"]).sum() < len(data) / 2
     with pytest.raises(InputError, match="'x', which `groups` names, is empty in"):
         train("gaps", own(groups="x"), data=data)
+
+
+def doubled():
+    """Each row twice, as from an export that was joined to itself."""
+    rows = table().assign(order_id=np.random.default_rng(1).choice(10**6, 120, replace=False))
+    return pd.concat([rows, rows], ignore_index=True)
+
+
+NEAREST = {"near": {"estimator": "sklearn.neighbors:KNeighborsRegressor", "tune": {"n_neighbors": [1, 15]}}}
+
+
+@pytest.mark.parametrize(
+    "keys", [{}, {"folds": 3}, {"groups": "person", "folds": 3}, {"order_by": "day"}, {"drop": ["order_id"]}]
+)
+def test_copies_stay_on_one_side_of_every_split(train, keys):
+    data = doubled().sample(frac=1, random_state=0).assign(rowid=range(240))
+    runs = train("copies", own(algorithms=["near"], **keys) | {"methods": NEAREST}, data=data)
+    for run in runs.query("algorithm == 'near'").itertuples():
+        assert not (np.unique(run.predictions["truth"], return_counts=True)[1] % 2).any()
+        assert run.test_rows_in_training == 0
+    if not keys:  # A validation row whose copy was trained on would favour the nearest neighbour.
+        assert run.tuned == {"n_neighbors": 15}
+    (said,) = notices.of_runs(train.study.jobs.values())
+    assert "same identifier and values: 120 rows" in said
+
+
+@pytest.mark.parametrize("identifiers", [{}, {"order_id": range(1000, 1240)}], ids=["none", "different"])
+def test_other_equal_rows_are_split_as_any_rows_and_counted(train, identifiers):
+    data = doubled().drop(columns="order_id").assign(y=np.tile(np.arange(120) / 7, 2), **identifiers)
+    run = train("equal", own(algorithms=["elm"]), data=data).iloc[0]
+    alone = np.sum(np.unique(run["predictions"]["truth"], return_counts=True)[1] == 1)
+    assert run["test_rows_in_training"] == alone > 30
+    (said,) = notices.of_runs(train.study.jobs.values())
+    assert said.startswith(f"own: {alone} of the 60 test rows also occur among the training rows.")
+
+
+def test_rows_of_a_test_file_that_are_in_the_training_file_are_counted(train):
+    data = doubled()[:120]
+    runs = train("files", own(algorithms=["elm"], test_csv="test.csv"), data=data[:90], test=data[83:])
+    assert set(runs["test_rows_in_training"]) == {7}
 
 
 def test_tuning_finds_the_setting_that_generalises_and_a_grid_gives_a_row_each(train):
@@ -133,3 +157,10 @@ def test_the_step_search_finds_the_best_half_power_even_past_a_flat_stretch(best
         )
 
     assert best_step(loss) == best
+
+
+def test_a_test_file_that_spells_its_classes_otherwise_is_refused(train):
+    data = table().assign(y=lambda rows: np.where(rows["x"] > 0, ">50K", "<=50K"))
+    config = own(task="classification", algorithms=["elm"], test_csv="test.csv")
+    with pytest.raises(InputError, match=r"test\.csv"):
+        train("respelt", config, data=data[:90], test=data[90:].assign(y=data["y"] + "."))

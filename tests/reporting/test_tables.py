@@ -30,7 +30,17 @@ def test_a_table_averages_seeds_and_shows_what_diverged_or_stalled():
     ]
     table = by_size(VIEW, Given([*runs, run(n_hidden=8, train_score=1, test_score=0.9)])).without_repeats()
     spreads = [f"{measure}_{kind}" for measure in ("train", "test", "seconds") for kind in ("mean", "sd")]
-    assert list(table.plain) == ["dataset", "algorithm", "n_hidden", "runs", *spreads, "diverged", "stalled"]
+    work = ["solves_mean", "solves_sd", "gradients_mean", "gradients_sd"]
+    assert list(table.plain) == [
+        "dataset",
+        "algorithm",
+        "n_hidden",
+        "runs",
+        *spreads,
+        "diverged",
+        "stalled",
+        *work,
+    ]
     assert table.plain.loc[0, ["runs", "diverged", "stalled"]].tolist() == [3, 2, 1]
     assert table.plain.loc[0, "test_sd"] == pytest.approx(statistics.stdev([0.5, 0.75, 0.1]))
     caption, _, header, _, usa, cg = table.markdown().splitlines()
@@ -104,7 +114,7 @@ def awkward_tables():
         for place, name in enumerate(about)
         for method in [*AWKWARD, "elm", "usa", "cg"]
         for size in (16, 1024)
-        for seed, status in enumerate(["converged", "diverged", "stalled"][: 2 + (method == "usa")])
+        for seed, status in enumerate(["converged", "stalled", "diverged"][: 2 + (method == "usa")])
         for scores in [
             dict.fromkeys(["train_score", "test_score", "seconds"], 10.0 ** (place - 11) * rng.lognormal())
         ]

@@ -43,7 +43,9 @@ class About(Model, frozen=True):
     label: str  # of its data
     task: Task = "regression"
     # Whether each seed draws new rows, splits the same table anew, or has the same test rows.
-    split: Literal["independent", "overlapping", "shared"] = "independent"
+    # "ordered" is the last of those, for a time series.
+    split: Literal["independent", "overlapping", "shared", "ordered"] = "independent"
+    sources: tuple[str, ...] = ()  # Experiments that share one are on the same data set.
     data: Literal["paper", "substitute", "own"] = "own"
     methods: tuple[str, ...] = ()
     extra_sizes: tuple[int, ...] = ()  # those that run, and stay out of its table

@@ -63,11 +63,12 @@ def _mean_shown(cell: str) -> tuple[str, str]:
 
 
 def best_of(losses: Sequence[float], cells: Sequence[str], groups: Sequence[Hashable]) -> list[bool]:
-    """Marks the lowest loss in each group of cells, and any that reads the same."""
+    """Marks the lowest loss in each group of cells, and any that reads the same. Infinity never wins."""
     best = [False] * len(cells)
     for group in set(groups):
-        rows = [row for row, each in enumerate(groups) if each == group and np.isfinite(losses[row])]
-        if len(rows) > 1:
+        entered = [row for row, each in enumerate(groups) if each == group and not np.isnan(losses[row])]
+        rows = [row for row in entered if np.isfinite(losses[row])]
+        if rows and len(entered) > 1:
             winner = _mean_shown(cells[min(rows, key=losses.__getitem__)])
             for row in rows:
                 best[row] = _mean_shown(cells[row]) == winner

@@ -8,7 +8,8 @@ from shallownets.words import counted
 
 SUMMARY = (
     "Each method's mean test score on each data set, by that data set's first metric, with the best in bold. "
-    "The mean rank is over the data sets, among the methods that have a score on all of them; 1 is best."
+    "The mean rank is over the data sets, among the methods that have a score on all of them; 1 is best. "
+    "A method ranks last where a run of it diverged, and experiments on the same data count once."
 )
 RANKS = (
     "Mean ranks over the data sets; 1 is best. A bar joins methods that the tests of Friedman and Nemenyi "

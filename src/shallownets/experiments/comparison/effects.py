@@ -1,23 +1,25 @@
 """One method against another, by the test that suits how the rows were split."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from shallownets.experiments.kind import About
-from shallownets.runs.metrics import Answers, answers_of, metric_named, score_of
+from shallownets.runs.metrics import answers_of, metric_named, score_of
 from shallownets.runs.run import Run
 from shallownets.stats.comparisons import Comparison, Unit, compare
 from shallownets.stats.estimates import Estimate, paired_t, wilcoxon
 from shallownets.stats.judge import ROUNDING, Judge, differences, paired
-from shallownets.stats.resampling import bootstrap
+from shallownets.stats.resampling import Statistic, bootstrap, consecutive_blocks, with_seeds
 
 _ENDLESS = 1e9  # seeds
 TESTS = {
     "independent": "Student's paired t-test over seeds",
     "overlapping": "the corrected t-test of Nadeau and Bengio",
     "shared": "a paired bootstrap over the test rows",
+    "ordered": "Student's t-test over consecutive blocks of the test rows",
 }
 
 
@@ -54,23 +56,63 @@ def _undecidable(what: str, unit: Unit, count: int, obstacle: str) -> Outcome:
     return Outcome(blocked, blocked)
 
 
+def _on_rows(
+    contest: Contest, difference: Callable[[np.ndarray], np.ndarray]
+) -> tuple[Statistic, np.ndarray]:
+    """The mean over seeds of the `difference` of their scores on some test rows; and each row's group."""
+    compute, first = metric_named(contest.metric).compute, contest.ours[0]
+    pairs = [list(map(answers_of, pair)) for pair in paired(contest.ours, contest.theirs)]
+
+    def statistic(rows: np.ndarray) -> float:
+        return float(
+            difference(np.array([[compute(each.take(rows)) for each in pair] for pair in pairs])).mean()
+        )
+
+    groups = first.predictions and first.predictions.groups
+    return statistic, groups.array() if groups else np.arange(first.test_rows)
+
+
+def _as_log_ratio(share: Estimate, power: int) -> Estimate:
+    """From the share by which the error's `power` is lower, to the scale on which reductions are judged."""
+
+    def to_log(value: float) -> float:
+        return -math.log1p(-value) / power if value < 1 else math.inf
+
+    return Estimate(
+        to_log(share.effect),
+        to_log(share.low),
+        to_log(share.high),
+        lambda log: share.p_above(-math.expm1(-power * log)),
+        lambda log: share.p_below(-math.expm1(-power * log)),
+    )
+
+
+def _errors_in_time(contest: Contest, scores: np.ndarray, alpha: float) -> tuple[Estimate, Estimate]:
+    """Differences of mean errors, squared for RMSE. Ratios would find support too often in short blocks."""
+    power = 2 if contest.metric == "rmse" or contest.metric.startswith("root_") else 1
+    scale = max(np.mean(scores[:, 1] ** power), contest.resolution(scores) ** power)
+
+    def share(values: np.ndarray) -> np.ndarray:
+        return (values[:, 1] ** power - values[:, 0] ** power) / scale
+
+    now, endless = with_seeds(share(scores), consecutive_blocks(*_on_rows(contest, share)), ROUNDING, alpha)
+    return _as_log_ratio(now, power), _as_log_ratio(endless, power)
+
+
 def _estimates(
     contest: Contest, scores: np.ndarray, is_gain: bool, alpha: float
 ) -> tuple[Estimate, Estimate]:
     """As it is, and as it would be with endless seeds."""
+    if contest.about.split == "ordered" and not is_gain:
+        return _errors_in_time(contest, scores, alpha)
     floor, side = contest.resolution(scores), slice(None, None, 1 if is_gain else -1)
     found, resolution = differences(scores[:, side], floor, not is_gain)
-    if contest.about.split == "shared":
-        compute = metric_named(contest.metric).compute
-
-        def difference(*answers: Answers) -> float:
-            return differences(np.array([list(map(compute, answers[side]))]), floor, not is_gain)[0][0]
-
-        pairs = [
-            (answers_of(ours), answers_of(theirs)) for ours, theirs in paired(contest.ours, contest.theirs)
-        ]
-        groups = contest.ours[0].predictions and contest.ours[0].predictions.groups
-        return bootstrap(pairs, difference, groups.array() if groups else None, resolution, alpha)
+    if contest.about.split in ("shared", "ordered"):
+        resample = consecutive_blocks if contest.about.split == "ordered" else bootstrap
+        rows = resample(
+            *_on_rows(contest, lambda values: differences(values[:, side], floor, not is_gain)[0])
+        )
+        return with_seeds(found, rows, resolution, alpha)
     ratio = float(np.mean([run.test_rows / run.train_rows for run in contest.ours]))
     overlap = ratio if contest.about.split == "overlapping" else 0.0
     return paired_t(found, resolution, alpha, overlap), paired_t(found, resolution, alpha, overlap, _ENDLESS)
@@ -89,19 +131,24 @@ def on_one_table(what: str, contest: Contest, judge: Judge) -> Outcome:
     )
 
 
-def across_tables(what: str, contests: Sequence[Contest], judge: Judge) -> Outcome:
-    """Wilcoxon's test. Data sets differ in scale, so each gives the ratio of the two mean errors."""
-    ours = [run for contest in contests for run in contest.ours]
-    obstacle, ratios, resolutions = judge.obstacle(ours, judge.rules.min_seeds), [], []
-    for contest in contests:
+def across_tables(what: str, contests: Sequence[Contest], data_sets: Sequence[int], judge: Judge) -> Outcome:
+    """Wilcoxon's test. Data sets differ in scale, so each gives the ratio of the two mean errors.
+
+    `data_sets` numbers each contest's. Contests on one data set give the geometric mean of their ratios.
+    """
+    ours, count = [run for contest in contests for run in contest.ours], len(set(data_sets))
+    obstacle, resolutions = judge.obstacle(ours, judge.rules.min_seeds), []
+    ratios: dict[int, list[float]] = {}
+    for contest, data_set in zip(contests, data_sets, strict=True):
         scores = contest.scores()
         if not np.isfinite(scores).all():
-            return _undecidable(what, "reduction", len(contests), obstacle)
+            return _undecidable(what, "reduction", count, obstacle)
         errors = 1 - scores if metric_named(contest.metric).higher_is_better else scores
         floor = contest.resolution(scores) / len(scores)
         ratio, resolution = differences(errors.mean(axis=0, keepdims=True)[:, ::-1], floor, True)
-        ratios.append(ratio[0])
+        ratios.setdefault(data_set, []).append(ratio[0])
         resolutions.append(resolution)
-    estimate = wilcoxon(np.array(ratios), float(np.median(resolutions)), judge.rules.alpha)
-    found = compare(what, "reduction", estimate, judge.marks("reduction"), len(contests), obstacle)
+    means = np.array([np.mean(each) for each in ratios.values()])
+    estimate = wilcoxon(means, float(np.median(resolutions)), judge.rules.alpha)
+    found = compare(what, "reduction", estimate, judge.marks("reduction"), count, obstacle)
     return Outcome(found, found)

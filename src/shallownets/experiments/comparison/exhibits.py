@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from shallownets.experiments.comparison.questions import experiments_words
 from shallownets.experiments.comparison.ranking import Ranking, row_label
 from shallownets.experiments.kind import View
 from shallownets.experiments.supervised.figures import draw_variations
@@ -15,7 +16,7 @@ from shallownets.reporting import style
 from shallownets.reporting.table import Column, Table, best_of
 from shallownets.runs.metrics import score_of
 from shallownets.runs.run import Run, grouped
-from shallownets.words import DASH, counted, with_spread
+from shallownets.words import DASH, with_spread
 
 
 def scores(view: View, inputs: Inputs) -> Figure:
@@ -52,7 +53,9 @@ def summary(view: View, inputs: Inputs) -> Table:
     mean_ranks = (
         ranking.mean_ranks.reindex(ranking.means.index).sort_values(kind="stable").rename("mean_rank")
     )
-    means, losses = ranking.means.loc[mean_ranks.index], ranking.losses.loc[mean_ranks.index]
+    means, losses, diverged = (
+        each.loc[mean_ranks.index] for each in (ranking.means, ranking.losses, ranking.diverged)
+    )
 
     def ranked(heading: str, lower_is_better: pd.Series, cells: list[str]) -> Column:
         return Column(heading, cells, best_of(list(lower_is_better), cells, [0] * len(cells)))
@@ -60,10 +63,17 @@ def summary(view: View, inputs: Inputs) -> Table:
     columns = [
         Column("Method", [view.looks.label(method) for method, _ in means.index]),
         Column("Units", [str(size or DASH) for _, size in means.index]),
-        ranked("Mean rank", mean_ranks, [with_spread(rank, math.nan, places=2) for rank in mean_ranks]),
+        ranked(
+            "Mean rank",
+            mean_ranks.mask(diverged.any(axis=1), math.inf),
+            [with_spread(rank, math.nan, places=2) for rank in mean_ranks],
+        ),
     ]
     for name, about in view.about.items():
-        cells = [score_text(mean, math.nan, about.first_metric) for mean in means[name]]
+        cells = [
+            score_text(mean, math.nan, about.first_metric) + " (diverged)" * failed
+            for mean, failed in zip(means[name], diverged[name], strict=True)
+        ]
         columns.append(ranked(f"{about.label}: {metric_words(about.first_metric)}", losses[name], cells))
     return Table(pd.concat([means, mean_ranks], axis=1).reset_index(allow_duplicates=True), columns)
 
@@ -98,7 +108,6 @@ def ranks(view: View, inputs: Inputs) -> Figure:
     )
     axes.grid(False)
     axes.spines["top"].set_visible(True)
-    axes.set_title(
-        f"Mean rank over {counted(len(view.about), 'data set')}; the critical difference is {distance:.2f}"
-    )
+    over = experiments_words(len(view.about), ranking.ranks.shape[1])
+    axes.set_title(f"Mean rank over {over}; the critical difference is {distance:.2f}")
     return figure

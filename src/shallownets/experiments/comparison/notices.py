@@ -42,7 +42,9 @@ def of_runs(jobs: Iterable[Job]) -> Iterator[str]:
             by_experiment.setdefault(job.experiment, []).append(job)
     for name, finished in sorted(by_experiment.items()):
         runs = Inputs([Path(job.receipt) for job in finished]).runs(Run)
-        for folder in Inputs([Path(job.receipt) for job in finished[0].needs]).data():
+        # A user may have deleted the prepared data, to save space.
+        prepared_data = [Path(job.receipt) for job in finished[0].needs if Path(job.receipt).exists()]
+        for folder in Inputs(prepared_data).data():
             yield from (f"{name}: {notice}" for notice in of_rows(runs, folder))
         for method, each in sorted(by_method(runs).items()):
             if count := sum(run.status == "diverged" for run in each):

@@ -1,6 +1,6 @@
 """A user's hypotheses, checked against the experiments before anything runs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from shallownets.errors import InputError
 from shallownets.experiments.kind import About, Context, Hypothesis, Plan, of_kind
@@ -11,10 +11,11 @@ from shallownets.runs.metrics import METRICS, canonical, metric_named, scorers
 from shallownets.runs.run import Task
 from shallownets.stats.rules import Rules
 from shallownets.typed import Model, check_names
+from shallownets.words import counted
 
 
 class Questions(Model, frozen=True):
-    hypotheses: list[Hypothesis]  # each with its `data` filled in
+    hypotheses: list[Hypothesis]
     about: dict[str, About]
     looks: Looks
     rules: Rules
@@ -33,6 +34,35 @@ def matches(name: str, method: str) -> bool:
     return name in (method, method_of(method))
 
 
+def data_sets(about: Iterable[About]) -> list[int]:
+    """A number for each experiment's data set. Experiments that share a file are on the same one."""
+    numbers: list[int] = []
+    seen: dict[str, int] = {}  # the first experiment that has each source
+    for place, each in enumerate(about):
+        joined = {numbers[seen[name]] for name in each.sources if name in seen}
+        numbers = [place if number in joined else number for number in numbers] + [place]
+        seen = dict.fromkeys(each.sources, place) | seen
+    return numbers
+
+
+def experiments_words(experiments: int, data_sets: int) -> str:
+    words = counted(data_sets, "data set")
+    return words if experiments == data_sets else f"{words} ({experiments} experiments)"
+
+
+def usable(hypothesis: Hypothesis, about: Mapping[str, About]) -> list[str]:
+    """The experiments in which both methods run, and whose task the metric suits."""
+    return [
+        name
+        for name, each in about.items()
+        if all(
+            any(matches(side, method) for method in each.methods)
+            for side in (hypothesis.better, hypothesis.than)
+        )
+        and (not hypothesis.metric or metric_named(hypothesis.metric).task == each.task)
+    ]
+
+
 def _resolved(hypothesis: Hypothesis, about: dict[str, About]) -> Hypothesis:
     key = f"hypotheses.{hypothesis.id}"
     known = {
@@ -47,23 +77,18 @@ def _resolved(hypothesis: Hypothesis, about: dict[str, About]) -> Hypothesis:
     if hypothesis.better == hypothesis.than:
         raise InputError(f"`{key}` compares {hypothesis.than!r} with itself.")
     metric = hypothesis.metric and check_metric(f"{key}.metric", hypothesis.metric)
-    usable = [
-        name
-        for name, each in about.items()
-        if all(
-            any(matches(side, method) for method in each.methods)
-            for side in (hypothesis.better, hypothesis.than)
-        )
-        and (not metric or metric_named(metric).task == each.task)
-    ]
-    if lacking := [name for name in hypothesis.data if name not in usable] or (
-        [] if usable else ["any experiment"]
-    ):
+    hypothesis = hypothesis.model_copy(
+        update={"data": tuple(dict.fromkeys(hypothesis.data)), "metric": metric}
+    )
+    both_run = usable(hypothesis, about)
+    lacking = [name for name in hypothesis.data if name not in both_run]
+    if lacking or not both_run:
+        place = lacking[0] if lacking else "any experiment"
         suits = f" with a task that {hypothesis.metric!r} suits" if metric else ""
         raise InputError(
-            f"`{key}`: {hypothesis.better!r} and {hypothesis.than!r} do not both run in {lacking[0]}{suits}."
+            f"`{key}`: {hypothesis.better!r} and {hypothesis.than!r} do not both run in {place}{suits}."
         )
-    return hypothesis.model_copy(update={"data": hypothesis.data or tuple(usable), "metric": metric})
+    return hypothesis
 
 
 def hypotheses_part(context: Context, plans: Sequence[Plan]) -> Part | None:
@@ -78,7 +103,7 @@ def hypotheses_part(context: Context, plans: Sequence[Plan]) -> Part | None:
     wanted = {
         (name, method_of(side))
         for each in hypotheses
-        for name in each.data
+        for name in each.data or usable(each, about)
         for side in (each.better, each.than)
     }
     jobs = of_kind([job for plan in plans for job in plan.jobs], "protocol", "improved")

@@ -1,7 +1,7 @@
 """Methods ranked over data sets, as in Demšar (2006)."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,10 +9,20 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from shallownets.experiments.comparison.questions import data_sets
 from shallownets.experiments.kind import View
 from shallownets.experiments.supervised.tables import as_loss
 from shallownets.runs.metrics import score_of
 from shallownets.runs.run import Run, grouped
+
+_ROUNDING = 1e-9  # relative: the same scores, summed in another order
+
+
+def _ranked(losses: pd.Series) -> pd.Series:
+    """Losses that differ only by rounding share a rank."""
+    ordered = losses.sort_values()
+    is_new = ~np.isclose(ordered, ordered.shift(), rtol=_ROUNDING, atol=0)
+    return pd.Series(is_new.cumsum(), ordered.index).rank().reindex(losses.index)
 
 
 def row_label(view: View, method: str, size: int) -> str:
@@ -24,14 +34,10 @@ class Ranking:
     view: View
     runs: Sequence[Run]
 
-    @cached_property
-    def means(self) -> pd.DataFrame:
-        """The first metric's mean, with a row for each method and size and a column for each experiment."""
+    def _by_cell(self, summary: Callable[[list[Run]], float]) -> pd.DataFrame:
+        """A row for each method and size, and a column for each experiment."""
         cells = grouped(self.runs, lambda run: (run.method, run.n_hidden, run.experiment))
-        found = {
-            key: np.mean([score_of(run, self.view.about[key[2]].first_metric) for run in runs])
-            for key, runs in cells.items()
-        }
+        found = {key: summary(runs) for key, runs in cells.items()}
         rows = pd.MultiIndex.from_tuples(
             dict.fromkeys(key[:2] for key in found), names=["algorithm", "n_hidden"]
         )
@@ -39,13 +45,33 @@ class Ranking:
         return pd.DataFrame(values, rows, list(self.view.about))
 
     @cached_property
+    def means(self) -> pd.DataFrame:
+        """Of each experiment's first metric."""
+
+        def mean(runs: list[Run]) -> float:
+            metric = self.view.about[runs[0].experiment].first_metric
+            return float(np.mean([score_of(run, metric) for run in runs]))
+
+        return self._by_cell(mean)
+
+    @cached_property
+    def diverged(self) -> pd.DataFrame:
+        return self._by_cell(lambda runs: sum(run.status == "diverged" for run in runs)) > 0
+
+    @cached_property
     def losses(self) -> pd.DataFrame:
-        return self.means * [as_loss(1, about.first_metric) for about in self.view.about.values()]
+        """Infinite where a run diverged: its score may be that of its start, which is ELM's."""
+        signs = [as_loss(1, about.first_metric) for about in self.view.about.values()]
+        return (self.means * signs).mask(self.diverged, math.inf)
 
     @cached_property
     def ranks(self) -> pd.DataFrame:
-        """Of the rows that have a score on every data set."""
-        return self.losses.dropna().rank()
+        """Of the rows that have a loss in every experiment, with a column for each data set.
+
+        The experiments on one data set are no independent evidence, so their mean ranks are ranked again.
+        """
+        by_experiment = self.losses.dropna().apply(_ranked)
+        return by_experiment.T.groupby(np.array(data_sets(self.view.about.values()))).mean().T.rank()
 
     @cached_property
     def mean_ranks(self) -> pd.Series:

@@ -29,7 +29,7 @@ def _planner(context: Context, name: str, settings: Comparison) -> tuple[Planner
     metrics = tuple(dict.fromkeys(check_metric(key, metric, task) for metric in settings.metrics))
     splitting = Splitting(settings.folds, settings.test_csv, settings.groups, settings.order_by)
     source = data_source(context, name, settings, splitting)
-    if settings.folds and (source.has_test_set or not source.jobs):
+    if settings.folds and source.split != "overlapping":
         raise InputError(f"`experiments.{name}` cannot have `folds`: its data set has test rows of its own.")
     learners = Learners(context, name, settings, task, settings.grid, settings.tuned)
     first = (*metrics, DEFAULT[task])[0]

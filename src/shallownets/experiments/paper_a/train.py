@@ -61,7 +61,8 @@ def train(training: Training, seed: int, inputs: Inputs) -> Trained:
     options = protocol.model_dump(
         include={"lam", "eta", "eta_decay", "shuffle", "epochs", "activation", "smoothing"}
     )
-    penalty = penalty_from(training.function, training.grouped, training.params)
+    taken = Protocol.model_fields.keys() - training.params.keys()
+    penalty = penalty_from(training.function, training.grouped, training.params, taken, protocol.smoothing)
     pisigma.train_online(X, y, start, penalty=penalty, tol=math.inf, **options)  # compiles, and stops
     began, cpu_began = perf_counter(), process_time()
     fit = pisigma.train_online(

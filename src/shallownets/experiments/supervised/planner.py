@@ -102,7 +102,8 @@ class Planner:
         return About(
             label=settings.label or (self.name if settings.csv else DATASETS[settings.dataset or ""].label),
             task=self.learners.task,
-            split="shared" if source.has_test_set else "overlapping" if source.jobs else "independent",
+            split=source.split,
+            sources=source.names,
             methods=(*methods, *(f"estimator_{choice}" for choice in settings.improved)),
             extra_sizes=tuple(size for size in settings.extra_hidden if size not in settings.n_hidden),
         )

@@ -26,11 +26,6 @@ class Source(NamedTuple):
     split: Literal["independent", "overlapping", "shared", "ordered"]
     names: tuple[str, ...]  # the digests of its files, or its name in the catalog
 
-    @property
-    def has_test_set(self) -> bool:
-        """Whether every seed has the same test rows."""
-        return self.split in ("shared", "ordered")
-
 
 class Splitting(NamedTuple):
     """The keys that only a user's experiment has."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from shallownets.experiments.kind import View
@@ -53,7 +54,10 @@ def _scores(view: View, runs: Sequence[Run], best_by_size: bool) -> Table:
         rows = list(zip(summary[f"{measure}_mean"], summary[f"{measure}_sd"], of_rows, strict=True))
         cells = [score_text(*row) for row in rows]
         losses = [mean if metric == "seconds" else as_loss(mean, metric) for mean, _, metric in rows]
-        return Column(heading, cells, best_of(losses, cells, groups))
+        # A run that diverged may have kept the score of its start, which is ELM's.
+        return Column(
+            heading, cells, best_of(np.where(summary["diverged"], np.inf, losses).tolist(), cells, groups)
+        )
 
     score = metric_words(metrics[0]) if len(set(metrics)) == 1 else "score"
     columns = [
