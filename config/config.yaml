@@ -1,5 +1,6 @@
 # The papers' protocol. "ours" marks a choice that the papers leave open. See docs/configuration.md.
 name: paper
+title: null # of the report
 seeds: 10
 first_seed: 0
 include: [pisigma, sinc, diabetes, mnist]

@@ -95,9 +95,7 @@ class Project:
     def with_own_checkout(cls, folder):
         for name in ("src", "config", "profiles", "workflow"):
             shutil.copytree(ROOT / name, folder / name)
-        (folder / "reports").mkdir()
-        for name in ("Snakefile", "reports/report.py"):
-            shutil.copy2(ROOT / name, folder / name)
+        shutil.copy2(ROOT / "Snakefile", folder)
         return cls(folder, folder)
 
     def copy_to(self, folder):

@@ -25,6 +25,7 @@ _MODULES = {
     **dict.fromkeys(["SLFNClassifier", "SLFNRegressor"], "estimators.slfn"),
     **dict.fromkeys(["TabularClassifier", "TabularRegressor"], "estimators.tabular"),
     "load_model": "experiments.comparison.model",
+    "open_study": "study.results",
     "read_runs": "runs.reading",
 }
 

@@ -56,7 +56,7 @@ def test_the_report_opens_with_a_summary_and_its_contents_lead_somewhere(finishe
     page = finished.text("report.html")
     for finding in finished.table("claims")["finding"]:
         assert finding in page
-    for anchor in ("verdicts", "paper-a-pi-sigma-networks", "provenance"):
+    for anchor in ("how-verdicts-are-reached", "paper-a-pi-sigma-networks", "provenance"):
         assert page.index(f'href="#{anchor}"') < page.index(f'id="{anchor}"')
     assert 'href="https://doi.org/10.12677/AAM.2022.113139"' in page
     assert "would be" not in page
@@ -150,7 +150,7 @@ def test_a_built_in_label_remakes_the_tables_that_show_it(project):
 
 
 def test_the_report_s_prose_remakes_the_report_alone(project):
-    project.edit(f"{SOURCE}/reporting/report.md.jinja", "Of the", "Among the")
+    project.edit(f"{SOURCE}/reporting/report.md.jinja", "We reran", "We repeated")
     made = {path.rpartition("/")[2] for path in project.pending() if ".receipts" not in path}
     assert made == {"report.md", "report.html", "report.ipynb"}
 

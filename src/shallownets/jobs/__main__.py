@@ -56,6 +56,7 @@ def carry_out(task: Task, receipt: Path) -> None:
         recipe=task.recipe,
         content=made.content,
         files=[File.of(path, receipt.parent) for path in [*paths.outputs, *made.files]],
+        inputs=tuple(task.inputs),
         input_contents=tuple(each.content for each in inputs),
         observed=(*made.observed, observed) if observed else (),
     ).write(receipt)

@@ -50,6 +50,7 @@ class Receipt(Model, frozen=True):
     recipe: Recipe
     content: str  # stands for the results in the fingerprints of the runs that read them
     files: list[File]
+    inputs: tuple[str, ...] = ()  # the receipts that it read, from the study's root
     input_contents: tuple[str, ...] = ()
     observed: tuple[Observed, ...] = ()  # what a user's code used
 

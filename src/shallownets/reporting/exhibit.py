@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel
@@ -43,7 +44,10 @@ class Call(Model, frozen=True):
     reads: list[int]  # among the job's inputs
 
     def __call__(self, paths: Paths) -> Any:
-        return bound(self.function, self.view)(Inputs([paths.inputs[index] for index in self.reads]))
+        return self.given(paths.inputs)
+
+    def given(self, inputs: Sequence[Path]) -> Any:
+        return bound(self.function, self.view)(Inputs([inputs[index] for index in self.reads]))
 
 
 class Order(Model, frozen=True):

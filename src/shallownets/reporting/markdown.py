@@ -32,3 +32,15 @@ def write_csv(path: Path, table: pd.DataFrame) -> None:
     """Unrounded. Text that a spreadsheet would take for a formula gets a leading apostrophe."""
     inert = table.replace(r"^(?=[=+\-@\t\r])", "'", regex=True)
     write_text(path, inert.to_csv(index=False, lineterminator="\n"))
+
+
+def read_csv(path: Path, as_text: bool = False) -> pd.DataFrame:
+    """What `write_csv` wrote. Names stay text, even one such as 007 or NA."""
+    names = dict.fromkeys(["experiment", "dataset", "algorithm", "penalty", "method", "id"], str)
+    table = pd.read_csv(
+        path,
+        dtype=str if as_text else names,
+        keep_default_na=False,
+        na_values=[] if as_text else [""],
+    )
+    return table.replace(r"^'(?=[=+\-@\t\r])", "", regex=True)

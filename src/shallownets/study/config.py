@@ -29,6 +29,7 @@ class Config(Settings, frozen=True):
     """The defaults are in config/config.yaml."""
 
     name: Name
+    title: str | None
     seeds: Annotated[Count, Field(le=1000)]
     first_seed: Annotated[int, Field(ge=0, le=900_000)]  # The step searches use seeds from a million.
     include: Annotated[tuple[str, ...], Field(min_length=1)]
@@ -44,7 +45,17 @@ class Config(Settings, frozen=True):
 
     def portable(self) -> dict[str, Any]:
         """The settings that decide the results. Given back as a config, they are the same study."""
-        kept = {"name", "seeds", "first_seed", "include", "experiments", "methods", "hypotheses", "claims"}
+        kept = {
+            "name",
+            "title",
+            "seeds",
+            "first_seed",
+            "include",
+            "experiments",
+            "methods",
+            "hypotheses",
+            "claims",
+        }
         return self.model_dump(mode="json", include=kept)
 
 

@@ -6,6 +6,6 @@ from shallownets.sources import SOURCE_ROOT
 _PACKAGED = SOURCE_ROOT / "shallownets" / "workflow_files"
 WORKFLOW_ROOT = _PACKAGED if _PACKAGED.is_dir() else SOURCE_ROOT.parent
 DEFAULTS = WORKFLOW_ROOT / "config" / "config.yaml"
-NOTEBOOK = WORKFLOW_ROOT / "reports" / "report.py"
 PAGE = WORKFLOW_ROOT / "workflow" / "report" / "page.html"
 REFERENCE = WORKFLOW_ROOT / "reports" / "reference"
+RECEIPTS = ".receipts"  # under a study's folder

@@ -18,7 +18,7 @@ from snakemake.settings.types import SharedFSUsage
 from shallownets.errors import InputError
 from shallownets.jobs.job import FORCED_VARIABLE, ORIGIN_VARIABLE, STARTED_VARIABLE
 from shallownets.study import console
-from shallownets.study.outputs import RECEIPTS
+from shallownets.study.files import RECEIPTS
 from shallownets.study.study import Study
 from shallownets.study.sweep import Sweep
 

@@ -26,6 +26,8 @@ class Page(Model, frozen=True):
 class Report(Page, frozen=True):
     calls: list[Call]
     name: str
+    title: str | None
+    is_own: bool  # whether it has an experiment of the user's
     seeds: int
     first_seed: int
     rules: Rules

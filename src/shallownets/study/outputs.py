@@ -13,11 +13,10 @@ from shallownets.jobs.job import Job
 from shallownets.reporting.exhibit import Call, Exhibit, Order, Part
 from shallownets.reporting.listing import LISTINGS, Listing
 from shallownets.sources import SOURCE_ROOT
-from shallownets.study.config import Config
-from shallownets.study.files import NOTEBOOK, PAGE
+from shallownets.study.config import Config, kind_of
+from shallownets.study.files import PAGE, RECEIPTS
 from shallownets.study.orders import Description, Page, Report, Shown
 
-RECEIPTS = ".receipts"
 _COST = Cost(bytes=300e6, seconds=3)
 _FORMS = {
     "table": ("write_table", "tables/", (".csv", ".md", ".tex")),
@@ -115,6 +114,8 @@ class Outputs:
         settings = Report(
             calls=calls,
             name=config.name,
+            title=config.title,
+            is_own=any(not kind_of(name).names for name in config.experiments),
             seeds=config.seeds,
             first_seed=config.first_seed,
             rules=config.claims,
@@ -129,11 +130,7 @@ class Outputs:
             "shallownets.study.report:write_report",
             settings,
             [*needs, *others],
-            ["report.md"],
+            ["report.md", "report.ipynb"],
         )
-        page = Page(templates=[file_digest(NOTEBOOK), file_digest(PAGE)])
-        files = ["report.html", "report.ipynb"]
-        job = self._job(
-            "render_report", "shallownets.study.render:render_report", page, [text, *others], files
-        )
-        return [text, job]
+        page, step = Page(templates=[file_digest(PAGE)]), "shallownets.study.render:render_report"
+        return [text, self._job("render_report", step, page, [text], ["report.html"])]

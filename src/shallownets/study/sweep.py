@@ -14,7 +14,7 @@ from shallownets.files import file_digest
 from shallownets.jobs.job import Job
 from shallownets.jobs.observing import changed
 from shallownets.jobs.receipt import Receipt
-from shallownets.study.outputs import RECEIPTS
+from shallownets.study.files import RECEIPTS
 from shallownets.study.study import Study
 
 OUTDATED = ".outdated"
