@@ -25,6 +25,7 @@ UNTRACED = {
     "syntax.": "finds code and names its cache",
     "files.": "writes the receipt and the records",
     "runs.record.": "writes the records",
+    "shallownets.__getattr__": "imports an estimator, which is traced for itself",
     "runs.provenance.": "describes the machine",
     "experiments.supervised.stored.": "saves the model after it is scored, in a format that stays readable",
     "runs.plain.": "saves the model after it is scored, in a format that stays readable",
@@ -121,7 +122,6 @@ def test_every_function_of_ours_that_a_job_runs_is_in_its_trace(tmp_path, monkey
         assert lines
         for name in untraced(job.code, lines):
             missed[name].add(job.rule)
-    print({k: v for k, v in missed.items() if len(v) < 12})  # TMP
     assert {name: rules for name, rules in missed.items() if not name.startswith(tuple(UNTRACED))} == {}
     assert [start for start in UNTRACED if not any(name.startswith(start) for name in missed)] == []
     trainers = {"search_step", "train_slfn", "vary_slfn", "train_method", "train_improved", "trace_pruning"}
