@@ -26,6 +26,7 @@ _MODULES = {
     **dict.fromkeys(["TabularClassifier", "TabularRegressor"], "estimators.tabular"),
     "load_model": "experiments.comparison.model",
     "open_study": "study.results",
+    "save_model": "runs.saved",
     "read_runs": "runs.reading",
 }
 

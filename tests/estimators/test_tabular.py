@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 from shallownets import TabularClassifier, TabularRegressor
 
 
-@parametrize_with_checks([TabularClassifier(), TabularRegressor()])
+@parametrize_with_checks([TabularClassifier(2), TabularRegressor(2)])
 def test_scikit_learn_check(estimator, check):
     check(estimator)
 

@@ -1,5 +1,8 @@
 """A date's place in the day, the week and the year, as further numbers beside it."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 
 from shallownets.encoding.specs import NumberSpec
@@ -8,15 +11,24 @@ DAY = 86_400.0
 PERIODS = (DAY, 7 * DAY, 365.2425 * DAY)
 
 
-def periods(spec: NumberSpec) -> list[float]:
-    """Those that training went through twice. One round cannot tell a cycle from a trend."""
-    return [period for period in PERIODS if spec.kind == "date" and spec.high - spec.low >= 2 * period]
+class Cycle(NamedTuple):
+    place: int  # of the date among the numbers
+    period: float
+    repeated: bool  # whether training went through it twice
 
 
-def with_cycles(numbers: np.ndarray, specs: list[NumberSpec]) -> np.ndarray:
-    """Numbers (N, len(specs)), with a column after each date for each of its `periods`."""
-    cycles = [(place, period) for place, spec in enumerate(specs) for period in periods(spec)]
+def cycles_of(specs: Sequence[NumberSpec]) -> list[Cycle]:
+    return [
+        Cycle(place, period, spec.high - spec.low >= 2 * period)
+        for place, spec in enumerate(specs)
+        for period in PERIODS
+        if spec.kind == "date"
+    ]
+
+
+def with_cycles(numbers: np.ndarray, cycles: Sequence[Cycle]) -> np.ndarray:
+    """Numbers (N, n), with a column after each date for each of its cycles."""
     if not cycles:
         return numbers
-    places, lengths = map(np.array, zip(*cycles, strict=True))
+    places, lengths, _ = map(np.array, zip(*cycles, strict=True))
     return np.insert(numbers, places + 1, numbers[:, places] % lengths, axis=1)

@@ -1,4 +1,4 @@
-"""Our own objects as JSON. Reading them back fills in attributes and calls nothing, unlike a pickle."""
+"""Our own objects as JSON. Unlike a pickle, the data cannot name a function to call."""
 
 from importlib import import_module
 from typing import Any
@@ -11,7 +11,7 @@ from shallownets.runs.packed import Packed
 from shallownets.sources import PACKAGE
 
 
-def _is_ours(module: str) -> bool:
+def is_ours(module: str) -> bool:
     return module.startswith(f"{PACKAGE}.") and not module.endswith("__")
 
 
@@ -30,9 +30,13 @@ def to_plain(value: Any) -> Any:
         return value
     if kind in (list, tuple, dict):
         return {kind.__name__: [to_plain(item) for item in (value.items() if kind is dict else value)]}
+    if kind is np.random.RandomState:
+        return {"random_state": to_plain(value.get_state(legacy=False))}
+    if kind.__module__.startswith("scipy.sparse") and value.format == "csr":
+        return {"sparse": to_plain(((value.data, value.indices, value.indptr), value.shape))}
     if kind is slice:
         return {"slice": [to_plain(part) for part in (value.start, value.stop, value.step)]}
-    if not _is_ours(kind.__module__):
+    if not is_ours(kind.__module__):
         raise TypeError(f"{kind.__name__} cannot be stored as plain data")
     if isinstance(value, BaseModel):
         state = value.model_dump_json()
@@ -42,15 +46,16 @@ def to_plain(value: Any) -> Any:
 
 
 def _object(module: str, name: str, state: Any) -> Any:
-    kind = getattr(import_module(module), name, None) if _is_ours(module) else None
-    if not isinstance(kind, type) or not _is_ours(kind.__module__):
+    kind = getattr(import_module(module), name, None) if is_ours(module) else None
+    if not isinstance(kind, type) or not is_ours(kind.__module__):
         raise InputError(f"The stored model names {module}.{name}, which is not a class of this package.")
     if issubclass(kind, BaseModel):
         return kind.model_validate_json(state)
     if issubclass(kind, tuple):
         return tuple.__new__(kind, from_plain(state))
     found: Any = object.__new__(kind)
-    vars(found).update(from_plain(state))
+    # A class whose attributes have changed between releases migrates them in `__setstate__`.
+    getattr(found, "__setstate__", vars(found).update)(from_plain(state))
     return found
 
 
@@ -62,6 +67,16 @@ def from_plain(data: Any) -> Any:
         return _object(*content)
     if tag == "slice":
         return slice(*map(from_plain, content))
+    if tag == "random_state":
+        generator = np.random.RandomState()
+        generator.set_state(from_plain(content))
+        return generator
+    if tag == "sparse":
+        from scipy.sparse import csr_array  # here, since most jobs of a workflow never need it
+
+        matrix = csr_array(*from_plain(content))
+        matrix.check_format()
+        return matrix
     if tag == "objects":
         return np.array(from_plain(content), dtype=object)
     if tag in ("array", "scalar"):

@@ -27,20 +27,23 @@ class Record(Model, frozen=True):
     observed: Observed | None = None  # of a user's method
 
 
-def _seal(body: str) -> str:
+def sealed(body: str) -> str:
+    """A JSON object that lacks its closing brace, completed with its checksum."""
     return f'{body}{_CHECKSUM_KEY}"{hashlib.sha256(body.encode()).hexdigest()}"}}\n'
 
 
 def write(path: Path, record: Record) -> None:
     text = record.model_dump_json(exclude={"runs": {"__all__": {"record"}}})
-    write_text(path, _seal(text.removesuffix("}")))
+    write_text(path, sealed(text.removesuffix("}")))
 
 
 def read_json(path: str | Path) -> dict[str, Any]:
     """A record of any format, once its checksum has been checked."""
     text = Path(path).read_text(encoding="utf-8", errors="replace")
-    if text != _seal(text.rpartition(_CHECKSUM_KEY)[0]):
-        raise InputError(f"The record {path} is damaged. Delete it, and run the workflow to make it anew.")
+    if text != sealed(text.rpartition(_CHECKSUM_KEY)[0]):
+        raise InputError(
+            f"The record {path} is damaged. If a workflow made it, delete it, and run the workflow again."
+        )
     record = json.loads(text)
     if record["format"] > FORMAT:
         raise InputError(f"The record {path} has format {record['format']}. Upgrade shallownets to read it.")

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from narwhals.typing import IntoDataFrame
 from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
 
 from shallownets.datasets.csv.reuse import type_like
 from shallownets.datasets.csv.summary import TableSummary
@@ -20,6 +21,7 @@ from shallownets.experiments.supervised.stored import Stored
 from shallownets.runs.packed import from_text
 from shallownets.runs.plain import from_plain
 from shallownets.runs.record import read_json
+from shallownets.runs.saved import ESTIMATOR_KEY
 
 
 def _as_pandas_reads(labels: tuple[str, ...]) -> np.ndarray:
@@ -108,21 +110,22 @@ class SavedModel:
         return found
 
 
-def load_model(record: str | Path) -> SavedModel:
-    """Load the model of one run of your own experiment.
+def load_model(record: str | Path) -> SavedModel | BaseEstimator:
+    """Load an estimator that `save_model` wrote, or the model of one run of your own experiment.
 
-    The built-in methods' models are plain data, so loading one runs no code from the file. An estimator from
+    This package's models are plain data, so loading one runs no code from the file. A run's estimator from
     another package is a pickle: load it only from people you trust.
 
     Parameters
     ----------
     record : str or Path
-        The run's record, as the column `record` of runs.csv gives it.
+        The file that `save_model` wrote, or a run's record, as the column `record` of runs.csv gives it.
 
     Returns
     -------
-    model : SavedModel
-        It has `predict`, `predict_proba` and `classes_`, and reads rows as the training file was read.
+    model : estimator or SavedModel
+        The estimator that was saved. A run gives a SavedModel, which has `predict`, `predict_proba` and
+        `classes_`, and reads rows as the training file was read.
 
     Raises
     ------
@@ -135,7 +138,9 @@ def load_model(record: str | Path) -> SavedModel:
     >>> model = shallownets.load_model(runs["record"].iloc[0])  # doctest: +SKIP
     >>> model.predict(pd.read_csv("new_wines.csv"))  # doctest: +SKIP
     """
-    if not (stored := read_json(record).get("model")):
+    if ESTIMATOR_KEY in (content := read_json(record)):
+        return from_plain(content[ESTIMATOR_KEY])
+    if not (stored := content.get("model")):
         raise InputError(
             f"The record {record} holds no model. Those of your own experiments do, from format 2 on."
         )

@@ -5,12 +5,13 @@ encoding of Gorishniy, Rubachev and Babenko, 2022) and a gap indicator. A catego
 A column has as many features as table rows: the value takes the first, and a ramp that of its upper knot.
 """
 
+from collections.abc import Collection
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from shallownets.fitting.tabular.bins import Bins
-from shallownets.fitting.tabular.recipe import Recipe
+from shallownets.fitting.tabular.recipe import Recipe, Style
 
 
 class Basis(NamedTuple):
@@ -24,32 +25,46 @@ class Basis(NamedTuple):
     amplitude: np.ndarray  # a fixed factor on the feature; 0 if training never saw it vary
 
     @classmethod
-    def fit(cls, bins: Bins, positions: np.ndarray, weights: np.ndarray, recipe: Recipe, clip: float) -> Self:
-        share, line, ramp_mean, amplitude = np.zeros((4, bins.first[-1]))
-        bin_amplitude = recipe.bin_amplitude / np.sqrt(1 + recipe.bin_prior / weights.sum())
-        for column in range(positions.shape[1]):
-            rows = bins.rows(column)
-            counts = _row_weights(positions[:, column], weights, rows.stop - rows.start)
-            share[rows] = counts / counts.sum()
-            if np.count_nonzero(counts) < 2:
+    def fit(
+        cls,
+        bins: Bins,
+        shares: np.ndarray,
+        rows: float,
+        recipe: Recipe,
+        style: Style,
+        ignored: Collection[int],
+    ) -> Self:
+        """From `row_shares`, and the effective number of rows. The `ignored` columns get no features."""
+        line, ramp_mean, amplitude = np.zeros((3, bins.first[-1]))
+        bin_amplitude = style.bin_amplitude / np.sqrt(1 + recipe.bin_prior / rows)
+        for column in range(len(bins.first) - 1):
+            own = bins.rows(column)
+            counts = rows * shares[own]
+            if np.count_nonzero(counts) < 2 or column in ignored:
                 continue
             if column >= bins.n_numbers:
-                amplitude[rows] = counts / (counts + recipe.level_prior + 1e-300)
+                amplitude[own] = counts / (counts + recipe.level_prior + 1e-300)
                 continue
-            knots, known = slice(rows.start, rows.stop - 1), counts[:-1] / counts[:-1].sum()
-            line[knots] = _standardised(bins.knots[knots], known, clip)
+            knots, known = slice(own.start, own.stop - 1), counts[:-1] / counts[:-1].sum()
+            line[knots] = _standardised(bins.knots[knots], known, style.clip)
             ramp_mean[knots] = np.cumsum(known[::-1])[::-1]
             # The ramps to the two far knots stay at 0, so only the value goes on beyond the training range.
-            ramps = amplitude[rows.start + 2 : rows.stop - 2]
-            ramps[:] = bin_amplitude * (8 / max(len(ramps), 8)) ** recipe.bin_decay
-            amplitude[rows.start], amplitude[rows.stop - 1] = recipe.line_amplitude, counts[-1] > 0
-        return cls(bins.first, bins.n_numbers, *np.array([share, line, ramp_mean, amplitude], np.float32))
+            ramps = amplitude[own.start + 2 : own.stop - 2]
+            ramps[:] = bin_amplitude * (8 / max(len(ramps), 8)) ** style.bin_decay
+            amplitude[own.start], amplitude[own.stop - 1] = recipe.line_amplitude, counts[-1] > 0
+        return cls(bins.first, bins.n_numbers, *np.array([shares, line, ramp_mean, amplitude], np.float32))
 
 
-def _row_weights(positions: np.ndarray, weights: np.ndarray, n_rows: int) -> np.ndarray:
-    below = positions.astype(np.intp)
-    upper = weights * (positions - below)
-    return np.bincount(below, weights - upper, n_rows) + np.bincount(below + 1, upper, n_rows + 1)[:-1]
+def row_shares(bins: Bins, positions: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The share of the weight that falls on each table row. A column's shares sum to 1."""
+    shares = []
+    for column, size in zip(positions.T, np.diff(bins.first), strict=True):
+        below = column.astype(np.intp)
+        upper = weights * (column - below)
+        shares.append(
+            np.bincount(below, weights - upper, size) + np.bincount(below + 1, upper, size + 1)[:-1]
+        )
+    return np.concatenate(shares) / weights.sum()
 
 
 def _standardised(knots: np.ndarray, shares: np.ndarray, clip: float) -> np.ndarray:

@@ -2,6 +2,9 @@
 
 The hidden layer is a lookup table with a row of `UNITS` numbers for each knot and level, and the biases last.
 A cell costs one or two rows, however many bins or levels its column has.
+
+A unit adds relu(z) · (u + v · hard_tanh(z′)) to an output, where z′ is its partner's pre-activation. The
+output layer has a row of u for each output, and then a row of v for each.
 """
 
 from typing import NamedTuple
@@ -9,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from shallownets.fitting.adam_kernel import FAST, ONE, ZERO, Array
-from shallownets.fitting.tabular.rows import UNITS, load, relu, store, total
+from shallownets.fitting.tabular.rows import UNITS, gates, load, relu, store, total
 from shallownets.jit import compiled
 
 BATCH = 512  # rows whose hidden units stay in the L2 cache
@@ -75,11 +78,22 @@ def pre_activations(Z: Array, table: Array, cells: Cells) -> None:
 
 @uncounted
 def add_outputs(Y: Array, Z: Array, output: Array) -> None:
-    """Add relu(Z) @ outputᵀ to Y (B, k)."""
+    """Add the outputs of the units with pre-activations Z to Y (B, k)."""
+    count = Y.shape[1]
     for i in range(len(Y)):
         hidden = relu(load(Z, i))
-        for j in range(Y.shape[1]):
-            Y[i, j] += total(hidden * load(output, j))
+        products = hidden * gates(load(Z, i))
+        for j in range(count):
+            Y[i, j] += total(hidden * load(output, j) + products * load(output, count + j))
+
+
+@uncounted
+def fill_activations(H: Array, Z: Array, place: int, stride: int) -> None:
+    """Write what u and v multiply to rows `place` and `place + 1` of every `stride` rows of H."""
+    for i in range(len(Z) // UNITS):
+        hidden = relu(load(Z, i))
+        store(H, i * stride + place, hidden)
+        store(H, i * stride + place + 1, hidden * gates(load(Z, i)))
 
 
 @compiled()
@@ -93,7 +107,7 @@ def aligned_rows(count: int) -> Array:
 @compiled(fastmath=FAST)
 def summed_outputs(tables: Array, outputs: Array, positions: Array, first: Array) -> Array:
     """(N, k): the sum over blocks, each a row of `tables` and of `outputs`, without output biases."""
-    Y = np.zeros((len(positions), outputs.shape[1] // UNITS), np.float32)
+    Y = np.zeros((len(positions), outputs.shape[1] // (2 * UNITS)), np.float32)
     Z = aligned_rows(min(BATCH, len(Y)))
     for start in range(0, len(Y), BATCH):
         cells = cells_of(positions, np.arange(start, min(start + BATCH, len(Y))), first)
@@ -108,7 +122,7 @@ def swap_effects(tables: Array, outputs: Array, cells: Cells, others: Cells, bou
     """The mean squared change in `summed_outputs` if the columns between two `bounds` take the `others`."""
     size = cells.rows.shape[1]
     Z, swapped = aligned_rows(len(tables) * size).reshape(len(tables), -1), aligned_rows(size)
-    before = np.zeros((size, outputs.shape[1] // UNITS), np.float32)
+    before = np.zeros((size, outputs.shape[1] // (2 * UNITS)), np.float32)
     after, squares = np.empty_like(before), np.zeros(len(bounds) - 1)
     for block in range(len(tables)):
         pre_activations(Z[block], tables[block], cells)

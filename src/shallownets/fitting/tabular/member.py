@@ -5,100 +5,132 @@ from math import ceil
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtri
 
 from shallownets.fitting.adam import rate_schedule, shuffled_rows
-from shallownets.fitting.model import constant_outputs, mean_loss
+from shallownets.fitting.model import constant_outputs
 from shallownets.fitting.tabular.basis import Basis
 from shallownets.fitting.tabular.lookup import aligned_rows
+from shallownets.fitting.tabular.losses import Loss
 from shallownets.fitting.tabular.network import LookupNetwork
-from shallownets.fitting.tabular.recipe import Recipe
+from shallownets.fitting.tabular.recipe import Recipe, Style
 from shallownets.fitting.tabular.rows import UNITS
 from shallownets.fitting.tabular.steps import fill_table, take_steps
 from shallownets.problem import Problem
+from shallownets.scaling import Scaling
+
+
+class Design(NamedTuple):
+    """What the networks of one style share."""
+
+    style: Style
+    basis: Basis
+    units: Scaling  # of the outputs in training, relative to the problem's
+    T: np.ndarray  # the targets in those units, in float32
+
+
+class Split(NamedTuple):
+    weights: np.ndarray  # (N,) float32, for training: with a mean of 1 where they are not 0
+    held_out: Problem
 
 
 class Member(NamedTuple):
     network: LookupNetwork
-    held_out: Problem  # whose X is the network's outputs
-    losses: list[float]  # on the held-out rows, at each checkpoint
+    outputs: np.ndarray  # on the held-out rows
+    curve: list[float]  # their main outputs' loss, at each checkpoint
 
 
-def train_member(
-    problem: Problem, basis: Basis, fold: np.ndarray, recipe: Recipe, rng: np.random.Generator
-) -> Member:
-    """`problem` holds positions and float32 targets. `fold` (N,) counts each row's held-out observations."""
-    weights, held_out = _split(problem, fold, recipe.most_held_out, rng)
-    rows = np.flatnonzero(weights)
-    # Counted in typical observations. One much repeated row can make the effective sample size so small
-    # that the penalty would outweigh all the other rows.
-    total = problem.weights.sum() / np.median(problem.weights / problem.observations)
-    size = min(recipe.batch_size, len(rows))
-    steps = ceil(
-        recipe.budget * recipe.rows_seen * np.sqrt(len(weights)) / recipe.batch_size / recipe.checkpoints
-    )
-    schedule = rate_schedule(recipe.checkpoints * steps, recipe.learning_rate).reshape(-1, steps)
-
-    constant = constant_outputs(problem)
-    constant_loss = mean_loss(constant[None], held_out) + 1e-12
-    state, scales = _start(basis, constant, recipe, rng)
-    data = problem.X, problem.T, weights, np.array(problem.widths, np.int64)
-    full_penalty = (recipe.class_penalty if problem.widths else recipe.penalty) / total
-    unexplained, average = 1.0, None
-    losses: list[float] = []
-    for rates, batches in zip(schedule, shuffled_rows(len(rows), (steps, size), rng), strict=False):
-        settings = rates, np.float32(recipe.scale_rate), np.float32(full_penalty * unexplained)
-        take_steps(state, scales, basis, *data, rows[batches], *settings)
-
-        kept = min(recipe.averaging, len(losses) / (len(losses) + 2))
-        average = _blend(_network(state, scales, basis, len(constant)), average, kept)
-        outputs = average.outputs(held_out.X)
-        losses.append(mean_loss(outputs, held_out))
-        margin = recipe.slack * max(1 - min(losses) / constant_loss, 0)
-        if losses[-1] <= min(losses) * (1 + margin):
-            best = Member(average, replace(held_out, X=outputs), losses)
-        if len(losses) - 1 - np.argmin(losses) >= recipe.patience:
-            break
-        # Under a Gaussian prior, the penalty is in proportion to the noise's variance. Classes gain likewise.
-        unexplained = min(losses[-1] / constant_loss, 1)
-    return best
-
-
-def _split(
-    problem: Problem, fold: np.ndarray, most: int, rng: np.random.Generator
-) -> tuple[np.ndarray, Problem]:
-    """The training weights (N,), with a mean of 1 where they are not 0, and up to `most` held-out rows."""
+def split_rows(problem: Problem, fold: np.ndarray, most: int, rng: np.random.Generator) -> Split:
+    """`fold` (N,) counts each row's held-out observations. Up to `most` such rows are scored."""
     weights = problem.weights * (1 - fold / problem.observations)
     if not weights.any():  # A lone row has to be both trained on and held out.
         weights = problem.weights
     scored = fold.copy()
     scored[rng.permutation(np.flatnonzero(fold))[most:]] = 0
-    return (weights / weights[weights > 0].mean()).astype(np.float32), problem.subset(scored)
+    return Split((weights / weights[weights > 0].mean()).astype(np.float32), problem.subset(scored))
+
+
+def train_member(
+    problem: Problem, loss: Loss, design: Design, split: Split, recipe: Recipe, rng: np.random.Generator
+) -> Member:
+    """`problem.X` holds positions."""
+    (style, basis, units, T), (weights, held_out) = design, split
+    rows = np.flatnonzero(weights)
+    size, schedule = _schedule(len(weights), recipe)
+    penalty = style.penalty * loss.dispersion * _penalty(problem, recipe)
+
+    constant = constant_outputs(problem) if problem.widths else np.append(0 * loss.scale, ndtri(loss.levels))
+    state, scales = _start(basis, constant, recipe, rng)
+    own = replace(loss, scale=units.scale[: len(loss.scale)], robust=style.robust)
+    *_, constant_noise = own.assess((units.center + units.scale * constant)[None], held_out)
+    unexplained, average, lowest, lowest_loss, waited = 1.0, None, None, np.inf, 0
+    curve: list[float] = []
+    batches = shuffled_rows(len(rows), (schedule.shape[1], min(size, len(rows))), rng)
+    for rates in schedule:
+        data = problem.X, T, weights, own.objective(problem.widths, units.scale), rows[next(batches)]
+        # Under a Gaussian prior, the penalty is in proportion to the noise's variance. Classes gain likewise.
+        strength = np.float32(penalty * unexplained)
+        take_steps(state, scales, basis, *data, rates, np.float32(recipe.scale_rate), strength)
+
+        latest = current_network(state, scales, basis, len(constant)).mapped(units.scale, units.center)
+        average = _blend(latest, average, min(recipe.averaging, len(curve) / (len(curve) + 2)))
+        outputs = average.outputs(held_out.X)
+        if own.has_scale:  # The loss changes with it, so the best checkpoint is scored again.
+            own = own.rescaled(outputs, held_out)
+            lowest_loss = np.inf if lowest is None else sum(own.assess(lowest, held_out)[:2])
+        main, further, noise = own.assess(outputs, held_out)
+        curve.append(loss.assess(outputs, held_out)[0] if own.has_scale else main)
+        unexplained, waited = min(noise / (constant_noise + 1e-300), 1), waited + 1
+        if main + further < lowest_loss:
+            lowest, lowest_loss, waited = outputs, main + further, 0
+        if not waited or main + further <= lowest_loss * (1 + style.slack * (1 - unexplained)):
+            best = Member(average, outputs, curve)
+        if waited >= recipe.patience:
+            break
+    return best
+
+
+def _schedule(n_rows: int, recipe: Recipe) -> tuple[int, np.ndarray]:
+    """The batch size, and the learning rates (checkpoints, steps between them)."""
+    steps = ceil(recipe.budget * recipe.rows_seen * np.sqrt(n_rows) / recipe.batch_size / recipe.checkpoints)
+    size = round(recipe.batch_size * max(n_rows / recipe.long_table, 1) ** recipe.growth)
+    return size, rate_schedule(recipe.checkpoints * steps, recipe.learning_rate).reshape(-1, steps)
+
+
+def _penalty(problem: Problem, recipe: Recipe) -> float:
+    """Against the mean loss."""
+    # Counted in typical observations. One much repeated row can make the effective sample size so small
+    # that the penalty would outweigh all the other rows.
+    total = problem.weights.sum() / np.median(problem.weights / problem.observations)
+    growth = (total / recipe.typical_rows) ** recipe.penalty_growth
+    return (recipe.class_penalty if problem.widths else recipe.penalty) * growth / total
 
 
 def _start(
     basis: Basis, constant: np.ndarray, recipe: Recipe, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The `state` and `scales` of `take_steps`."""
-    features, columns = basis.first[-1], len(basis.first) - 1
+    """The `state` and `scales` of `take_steps`. The gates start with no effect."""
+    features, columns, outputs = basis.first[-1], len(basis.first) - 1, len(constant)
     spreads = np.repeat(
-        [recipe.initial_spread / np.sqrt(columns), recipe.initial_bias, 0.5 / np.sqrt(UNITS)],
-        [features, 1, len(constant)],
+        [recipe.initial_spread / np.sqrt(columns), recipe.initial_bias, 0.5 / np.sqrt(UNITS), 0],
+        [features, 1, outputs, outputs],
     )
     end = len(spreads) * UNITS
-    state = aligned_rows(4 * (len(spreads) + ceil(len(constant) / UNITS))).reshape(4, -1)
+    state = aligned_rows(4 * (len(spreads) + ceil(outputs / UNITS))).reshape(4, -1)
     weights = rng.standard_normal(dtype=np.float32, out=state[0, :end].reshape(-1, UNITS))
-    weights *= spreads[:, None]
-    state[0, end : end + len(constant)] = constant
+    weights *= spreads[:, None].astype(np.float32)
+    state[0, end : end + outputs] = constant
     scales = np.zeros((4, features + columns), np.float32)
     scales[0] = 1
     return state, scales
 
 
-def _network(state: np.ndarray, scales: np.ndarray, basis: Basis, outputs: int) -> LookupNetwork:
+def current_network(state: np.ndarray, scales: np.ndarray, basis: Basis, outputs: int) -> LookupNetwork:
+    """Its output layer is a view of `state`."""
     table = aligned_rows(basis.first[-1] + 1)[None]
     fill_table(table[0], state[0], scales, basis, np.ones(basis.first[-1], bool))
-    weights, biases = np.split(state[0, table.size :][: outputs * (UNITS + 1)], [outputs * UNITS])
-    return LookupNetwork(basis.first, table, weights[None].copy(), biases.copy())
+    layer, end = state[0, table.size :], 2 * outputs * UNITS
+    return LookupNetwork(basis.first, table, layer[None, :end], layer[end : end + outputs])
 
 
 def _blend(latest: LookupNetwork, average: LookupNetwork | None, kept: float) -> LookupNetwork:

@@ -1,4 +1,4 @@
-"""A hidden layer of ReLU units, stored as lookup tables."""
+"""A hidden layer of gated ReLU units, stored as lookup tables."""
 
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ class LookupNetwork(NamedTuple):
 
     first: np.ndarray  # as in `Bins`
     tables: np.ndarray  # (blocks, (table rows + 1) · UNITS) in float32
-    output_weights: np.ndarray  # (blocks, k · UNITS) in float32
+    output_weights: np.ndarray  # (blocks, 2 · k · UNITS) in float32
     output_biases: np.ndarray  # (k,)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -24,7 +24,17 @@ class LookupNetwork(NamedTuple):
         sums = lookup.summed_outputs(self.tables, self.output_weights, positions, self.first)
         return np.add(sums, self.output_biases, dtype=np.float64)
 
-    def importances(self, positions: np.ndarray, widths: list[int]) -> np.ndarray:
+    def mapped(self, matrix: np.ndarray, offsets: np.ndarray | float = 0) -> "LookupNetwork":
+        """The network that gives `outputs @ matrix + offsets`. A vector (k,) stands for a diagonal matrix."""
+        weights = self.output_weights.reshape(len(self.tables), 2, -1, UNITS)
+        if matrix.ndim == 1:
+            weights, biases = matrix[:, None] * weights, self.output_biases * matrix
+        else:
+            weights, biases = matrix.T @ weights, self.output_biases @ matrix
+        weights = weights.astype(np.float32).reshape(len(weights), -1)
+        return LookupNetwork(self.first, self.tables, weights, biases + offsets)
+
+    def importances(self, positions: np.ndarray, widths: np.ndarray) -> np.ndarray:
         """The root mean square change of the outputs if a feature takes the value of the row before.
 
         Each feature has `widths` adjacent columns. The rows must be in random order.

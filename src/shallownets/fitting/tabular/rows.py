@@ -12,6 +12,7 @@ from numba import extending, types
 from numba.core import cgutils
 
 UNITS = 64
+PAIRS = UNITS // 2  # Unit j and unit j + PAIRS gate each other.
 
 intrinsic: Any = extending.intrinsic  # Its own annotations count the typing context as an argument.
 _VECTOR = ir.VectorType(ir.FloatType(), UNITS)
@@ -77,6 +78,49 @@ def where_positive(typing_context: Any, test: Any, row: Any) -> Any:
 @extending.register_jitable
 def relu(row: Any) -> Any:
     return where_positive(row, row)
+
+
+@intrinsic
+def where_within(typing_context: Any, test: Any, limit: Any, row: Any) -> Any:
+    """`row` where `test` is less than `limit` in size, and 0 elsewhere."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kind = ir.FunctionType(_VECTOR, [_VECTOR])
+        absolute = cgutils.get_or_insert_function(builder.module, kind, f"llvm.fabs.v{UNITS}f32")
+        sizes, limits = builder.call(absolute, [arguments[0]]), _as_row(builder, arguments[1])
+        return builder.select(builder.fcmp_ordered("<", sizes, limits), arguments[2], _ZEROS)
+
+    return _ROW(_ROW, types.float32, _ROW), generate
+
+
+@intrinsic
+def hard_tanh(typing_context: Any, row: Any) -> Any:
+    """`row` clipped to [−1, 1]."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        value = arguments[0]
+        for comparison, bound in ("<", _VECTOR(1.0)), (">", _VECTOR(-1.0)):
+            value = builder.select(builder.fcmp_ordered(comparison, value, bound), value, bound)
+        return value
+
+    return _ROW(_ROW), generate
+
+
+@intrinsic
+def partners(typing_context: Any, row: Any) -> Any:
+    """`row` with its halves exchanged."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        order = [(unit + PAIRS) % UNITS for unit in range(UNITS)]
+        return builder.shuffle_vector(arguments[0], _ZEROS, ir.VectorType(cgutils.int32_t, UNITS)(order))
+
+    return _ROW(_ROW), generate
+
+
+@extending.register_jitable
+def gates(row: Any) -> Any:
+    """What each unit's activation is multiplied by, from the pre-activations."""
+    return hard_tanh(partners(row))
 
 
 @intrinsic

@@ -1,16 +1,30 @@
-"""Mini-batch steps for one network, compiled. The loss and Adam's update are those of `adam_kernel`.
+"""Mini-batch steps of Adam for one network, compiled.
 
 `state` (4, P) and `scales` (4, S) hold parameters, their gradient and Adam's two moments. The parameters of
-`state` are a row of weights for each feature, the hidden biases, a row for each output, and the output
+`state` are a row of weights for each feature, the hidden biases, two rows for each output, and the output
 biases. Those of `scales` are a learned factor for each feature, and then one for each column.
+A feature's weights share one second moment, `state[3, feature]`, which saves most of Adam's square roots.
 
 Each step turns the weights into a lookup table, and the table's gradient back into that of the weights.
 For the ramps both are running sums.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from shallownets.fitting.adam_kernel import FAST, ONE, ZERO, Array, Real, output_errors, update
+from shallownets.fitting.adam_kernel import (
+    FAST,
+    MEMORY,
+    MOMENTUM,
+    ONE,
+    TINY,
+    ZERO,
+    Array,
+    Real,
+    output_errors,
+    update,
+)
 from shallownets.fitting.tabular.basis import Basis
 from shallownets.fitting.tabular.lookup import (
     Cells,
@@ -20,8 +34,32 @@ from shallownets.fitting.tabular.lookup import (
     pre_activations,
     uncounted,
 )
-from shallownets.fitting.tabular.rows import UNITS, load, relu, store, total, where_positive, zeros
+from shallownets.fitting.tabular.rows import (
+    UNITS,
+    gates,
+    load,
+    partners,
+    relu,
+    store,
+    total,
+    where_positive,
+    where_within,
+    zeros,
+)
 from shallownets.jit import compiled
+
+LARGEST_EXPONENT = np.float32(20)
+
+
+class Objective(NamedTuple):
+    """A `losses.Loss` as the kernel takes it. The last three arrays have a float32 for each output."""
+
+    widths: Array  # as in `Problem`
+    spreads: Array  # (targets,) under the log link, and otherwise empty
+    gamma: bool
+    steepness: Array
+    low: Array
+    high: Array
 
 
 @uncounted
@@ -47,21 +85,47 @@ def fill_table(table: Array, W: Array, scales: Array, basis: Basis, used: Array)
 
 
 @uncounted
+def _regression_errors(
+    Y: Array, biases: Array, T: Array, weights: Array, rows: Array, objective: Objective
+) -> None:
+    """Overwrite Y (B, k), the outputs less their biases, with the mean loss's gradient."""
+    for j in range(Y.shape[1]):
+        own = j if j < T.shape[1] else 0  # The further outputs are the first target's quantiles.
+        steepness, low, high = objective.steepness[j], objective.low[j], objective.high[j]
+        for i in range(len(rows)):
+            output, target = Y[i, j] + biases[j], T[rows[i], own]
+            residual = output - target
+            if len(objective.spreads):
+                spread = objective.spreads[own]
+                residual = output - (target - ONE) / spread
+                if j == own:
+                    mean = np.exp(min(max(spread * output, -LARGEST_EXPONENT), LARGEST_EXPONENT))
+                    residual = (mean - target) / (spread * mean if objective.gamma else spread)
+            Y[i, j] = min(max(steepness * residual, low), high) * weights[rows[i]] / np.float32(len(rows))
+
+
+@uncounted
 def _output_gradient(state: Array, biases: int, Z: Array, errors: Array) -> None:
     """From ∂loss/∂outputs (B, k): the gradient from row `biases` on. Z is overwritten with ∂loss/∂Z."""
     W, gradient, outputs = state[0], state[1], errors.shape[1]
+    plain, gated = biases + 1, biases + 1 + outputs
     for j in range(outputs):
-        sums, bias = zeros(), ZERO
+        sums, gated_sums, bias = zeros(), zeros(), ZERO
         for i in range(len(errors)):
-            sums += errors[i, j] * relu(load(Z, i))
+            slope = errors[i, j] * relu(load(Z, i))
+            sums += slope
+            gated_sums += slope * gates(load(Z, i))
             bias += errors[i, j]
-        store(gradient, biases + 1 + j, sums)
-        gradient[(biases + 1 + outputs) * UNITS + j] = bias
+        store(gradient, plain + j, sums)
+        store(gradient, gated + j, gated_sums)
+        gradient[(gated + outputs) * UNITS + j] = bias
     for i in range(len(errors)):
-        sums = zeros()
+        sums, gated_sums, z = zeros(), zeros(), load(Z, i)
         for j in range(outputs):
-            sums += errors[i, j] * load(W, biases + 1 + j)
-        store(Z, i, where_positive(load(Z, i), sums))
+            sums += errors[i, j] * load(W, plain + j)
+            gated_sums += errors[i, j] * load(W, gated + j)
+        as_gate = where_within(z, ONE, partners(gated_sums * relu(z)))
+        store(Z, i, where_positive(z, sums + gated_sums * gates(z)) + as_gate)
     sums = zeros()
     for i in range(len(errors)):
         sums += load(Z, i)
@@ -99,41 +163,45 @@ def _number_gradient(gradient: Array, basis: Basis, column: int) -> None:
 
 
 @uncounted
-def _column_gradient(
-    state: Array, scales: Array, D: Array, cells: Cells, basis: Basis, column: int, used: Array
+def _train_column(
+    state: Array,
+    scales: Array,
+    D: Array,
+    cells: Cells,
+    basis: Basis,
+    column: int,
+    used: Array,
+    rate: Real,
+    penalty: Real,
 ) -> None:
-    """The gradient of a column's weights that are `used`, and of its scales."""
-    W, gradient, own = state[0], state[1], basis.first[-1] + column
-    start, stop = basis.first[column], basis.first[column + 1]
+    """Step a column's weights that are `used`, and write the gradient of its scales."""
+    W, gradient, means, squares = state[0], state[1], state[2], state[3]
+    start, stop, own = basis.first[column], basis.first[column + 1], basis.first[-1] + column
     for row in range(start, stop):
         if used[row]:
             store(gradient, row, zeros())
     _table_gradient(gradient, D, cells, column)
     if column < basis.n_numbers:
         _number_gradient(gradient, basis, column)
-    scale, own_slope = scales[0, own], ZERO
+    scale, own_slope, size = scales[0, own], ZERO, np.float32(cells.rows.shape[1])
     for row in range(start, stop):
-        slope = ZERO
-        if used[row]:
-            slope = basis.amplitude[row] * total(load(gradient, row) * load(W, row))
-            store(gradient, row, scale * basis.amplitude[row] * scales[0, row] * load(gradient, row))
+        scales[1, row] = ZERO
+        if not used[row] or basis.amplitude[row] == ZERO:
+            continue
+        weights, slopes = load(W, row), basis.amplitude[row] * load(gradient, row)
+        slope = total(slopes * weights)
         scales[1, row] = slope * scale
         own_slope += slope * scales[0, row]
+        # A level moves only in the batches that hold it, so its penalty is made up there.
+        chance = ONE if column < basis.n_numbers else min(ONE, basis.share[row] * size + np.float32(1e-6))
+        slopes = scale * scales[0, row] * slopes + penalty / chance * weights
+        square = MEMORY * squares[row] + (ONE - MEMORY) * (total(slopes * slopes) / np.float32(UNITS) + TINY)
+        mean = MOMENTUM * load(means, row) + (ONE - MOMENTUM) * slopes
+        weights -= rate / np.sqrt(square) * mean
+        squares[row] = square
+        store(means, row, mean - where_within(mean, TINY, mean))
+        store(W, row, weights - where_within(weights, TINY, weights))
     scales[1, own] = own_slope
-
-
-@uncounted
-def _update_column(
-    state: Array, basis: Basis, column: int, used: Array, size: int, rate: Real, penalty: Real
-) -> None:
-    start, stop = basis.first[column], basis.first[column + 1]
-    if column < basis.n_numbers:
-        update(state, start * UNITS, stop * UNITS, rate, penalty)
-        return
-    for row in range(start, stop):
-        if used[row]:  # A level moves only in the batches that hold it, so its penalty is made up there.
-            chance = min(ONE, basis.share[row] * np.float32(size) + np.float32(1e-6))
-            update(state, row * UNITS, (row + 1) * UNITS, rate, penalty / chance)
 
 
 @compiled(fastmath=FAST)
@@ -144,19 +212,18 @@ def take_steps(
     positions: Array,
     T: Array,
     weights: Array,
-    widths: Array,
+    objective: Objective,
     batches: Array,
     rates: Array,
     scale_rate: Real,
     penalty: Real,
-) -> float:
-    """A step for each row of `batches` (steps, B), which indexes `positions`. Returns the total loss."""
-    first, size, outputs = basis.first, batches.shape[1], T.shape[1]
+) -> None:
+    """A step for each row of `batches` (steps, B), which indexes `positions`."""
+    first, size, outputs = basis.first, batches.shape[1], len(objective.low)
     biases, columns = first[-1], len(first) - 1
-    output, end = (biases + 1) * UNITS, (biases + 1 + outputs) * UNITS
+    output, end = (biases + 1) * UNITS, (biases + 1 + 2 * outputs) * UNITS
     table, used = aligned_rows(biases + 1), np.ones(biases, np.bool_)
     Z, Y = aligned_rows(size), np.empty((size, outputs), np.float32)
-    loss = 0.0
     for step in range(len(batches)):
         rows, rate = batches[step], rates[step]
         cells = cells_of(positions, rows, first)
@@ -169,14 +236,15 @@ def take_steps(
         pre_activations(Z, table, cells)
         Y[:] = ZERO
         add_outputs(Y, Z, state[0, output:end])
-        loss += output_errors(Y, state[0, end:], T, weights, rows, widths)
+        if len(objective.widths):
+            output_errors(Y, state[0, end:], T, weights, rows, objective.widths)
+        else:
+            _regression_errors(Y, state[0, end:], T, weights, rows, objective)
 
         _output_gradient(state, biases, Z, Y)
         for column in range(columns):
-            _column_gradient(state, scales, Z, cells, basis, column, used)
-            _update_column(state, basis, column, used, size, rate, penalty)
+            _train_column(state, scales, Z, cells, basis, column, used, rate, penalty)
         update(state, biases * UNITS, output, rate, ZERO)
         update(state, output, end, rate, penalty)
         update(state, end, end + outputs, rate, ZERO)
         update(scales, np.int64(0), scales.shape[1], rate * scale_rate, penalty)
-    return loss
