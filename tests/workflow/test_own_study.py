@@ -2,15 +2,19 @@
 
 import re
 import shutil
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 from sklearn.metrics import log_loss
 
 from harness import CELLAR, ROOT, Project, unmarked, wine
 from shallownets import load_model, read_runs
 from shallownets.runs.record import read_json
+
+pytestmark = pytest.mark.workflow
 
 LAB = """
 from helpers import direction
@@ -42,7 +46,8 @@ TARGET = "<b>a_b%$"
 def finished(tmp_path_factory):
     """Run from a folder with a space in its name, on a table with awkward text."""
     project = Project(tmp_path_factory.mktemp("own") / "my data")
-    table = wine(200).rename(columns={"quality": TARGET, "sugar": "=1+1"})
+    table = pd.concat([wine(180), wine(180)[-20:]], ignore_index=True)
+    table = table.rename(columns={"quality": TARGET, "sugar": "=1+1"})
     table = table.replace({"good": "<script>", "poor": "$\\x{"}).assign(rowid=range(200))
     table.loc[[1, 2], "=1+1"] = None
     table.loc[3, TARGET] = None
@@ -105,6 +110,7 @@ def test_the_console_and_the_report_say_what_was_left_out_and_text_stays_text(fi
     for text in (page, finished.output):
         assert "1 row without a target" in text
         assert "'rowid'" in text
+        assert re.search(r"Up to \d+ of the \d+ test rows also occur among the training rows", text)
     assert "Sign &lt;β&gt; $1" in page
     assert "<script" not in page
     assert "<b>a_b" not in page
@@ -139,12 +145,15 @@ def test_a_record_says_what_made_it_and_its_job_has_a_log(finished):
 
 
 @pytest.mark.parametrize(
-    ("file", "old", "new", "method"),
-    [("helpers.py", "np.sign", "np.tanh", "sign"), ("lab.py", "mix + 2 *", "mix + 3 *", "blend")],
+    ("file", "old", "new", "methods"),
+    [
+        ("helpers.py", "np.sign", "np.tanh", {"sign", "blend"}),
+        ("lab.py", "(1 - mix)", "(2 - mix)", {"blend"}),
+    ],
 )
-def test_editing_a_method_or_what_it_imports_reruns_that_method_alone(project, file, old, new, method):
+def test_an_edit_reruns_that_method_or_those_whose_file_imports_it(project, file, old, new, methods):
     (project.folder / file).write_text((project.folder / file).read_text().replace(old, new))
-    assert {path.split("/")[3] for path in project.pending() if path.startswith("results/")} == {method}
+    assert {path.split("/")[3] for path in project.pending() if path.startswith("results/")} == methods
 
 
 def test_a_new_metric_or_hypothesis_trains_nothing(project):
@@ -177,6 +186,37 @@ def test_an_error_names_the_file_and_line_and_the_other_methods_finish(project, 
     assert {unmarked(path) for path in project.written_since(before)} == {
         f"results/tiny/007/elm/4/seed{seed}.json" for seed in range(3)
     }
+
+
+WORKERS = """
+import sys, numpy as np, psutil
+from joblib import Parallel, delayed
+from sklearn.dummy import DummyRegressor
+
+class Pooled(DummyRegressor):
+    def fit(self, X, y):
+        Parallel(2)(delayed(abs)(i) for i in range(4))
+        print("workers", *[each.pid for each in psutil.Process().children()], file=sys.stderr)
+        return super().fit(X, y)
+    def predict(self, X):
+        return np.full(len(X), np.nan)
+"""
+
+
+def test_a_method_s_workers_end_with_its_job_and_the_console_names_what_went_wrong(tmp_path):
+    project = Project(tmp_path).write({"lab.py": WORKERS, "wine.csv": wine().to_csv(index=False)})
+    own = CELLAR | {"target": "acidity", "task": "regression", "algorithms": ["pooled"]}
+    methods = {"pooled": {"estimator": "lab.py:Pooled"}}
+    output = project.configure(seeds=1, include=["own"], experiments={"own": own}, methods=methods).run(
+        "reports/tiny/runs.csv"
+    )
+    assert "own: pooled diverged or gave NaN in 1 of 1 run." in output
+    (log,) = tmp_path.glob("logs/tiny/own/pooled/*.log")
+    workers = re.search("workers (.+)", log.read_text())[1].split()
+    assert len(workers) >= 2
+    for pid in workers:
+        with suppress(psutil.NoSuchProcess):
+            assert psutil.Process(int(pid)).status() == psutil.STATUS_ZOMBIE
 
 
 def test_own_methods_run_the_papers_protocols_from_another_directory_beside_old_records(finished, tmp_path):
