@@ -2,4 +2,4 @@
 
 from typing import Literal
 
-Status = Literal["converged", "max_iterations", "stalled", "diverged"]
+Status = Literal["converged", "max_iterations", "max_solves", "max_seconds", "stalled", "diverged"]

@@ -102,6 +102,20 @@ def test_the_rate_falls_from_one_epoch_to_the_next():
     np.testing.assert_allclose(fit.weights, w, atol=1e-12)
 
 
+@pytest.mark.parametrize(("batch_size", "momentum"), [(None, 0), (5, 0.9), (1, 0.5), (99, 0.5)])
+def test_a_batch_s_step_is_the_sum_of_its_rows_steps_and_momentum_carries_it_on(batch_size, momentum):
+    X, y, w = problem()
+    options = {"lam": 0.05, "eta": 0.01, "epochs": 3, "tol": 0}
+    fit = pisigma.train_online(X, y, w, batch_size=batch_size, momentum=momentum, **options)
+    velocity, size = 0, batch_size or len(y)
+    for start in 3 * list(range(0, len(y), size)):
+        rows = range(len(y))[start : start + size]
+        moved = [plain_epoch(X[[m]], y[[m]], w, "group_lasso", "identity", 0.05 / len(y), 0.01) for m in rows]
+        velocity = momentum * velocity - sum(w - each for each in moved)
+        w = w + velocity
+    np.testing.assert_allclose(fit.weights, w, atol=1e-12)
+
+
 def test_each_shuffled_epoch_takes_any_order_with_the_same_chance():
     X, y, start = problem(rows=3)
     orders, ends = list(map(list, permutations(range(3)))), []

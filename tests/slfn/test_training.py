@@ -1,5 +1,7 @@
 import subprocess
 import sys
+from contextlib import suppress
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -7,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.optimize import approx_fprime
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import plain_slfn as plain
@@ -78,6 +81,78 @@ def test_armijo_s_search_follows_the_scale_of_the_targets():
     X, T, W = plain.problem()
     large, small = (slfn.train(X, scale * T, W, line_search="armijo") for scale in (1, 1e-6))
     assert_allclose(small.weights, large.weights, atol=1e-5)
+
+
+@pytest.mark.parametrize("lookahead", [False, True])
+def test_accelerated_usa_matches_the_equations(lookahead):
+    X, T, W = plain.problem()
+    fit = slfn.train(X, T, W, partial(METHODS["ausa"], lookahead=lookahead), 6, 0.1, 1e-3)
+    Y, m = W, 1
+    for _ in range(6):
+        previous, W, following = W, Y - 1e-3 * plain.gradient(X, T, Y, 0.1), (1 + np.sqrt(1 + 4 * m**2)) / 2
+        Y, m = W + (m - 1) / following * (W - previous), following
+    assert_allclose(fit.weights, Y if lookahead else W, atol=1e-8)
+    assert fit.solves == (7 if lookahead else 12)
+
+
+@pytest.mark.parametrize("limit", [1, 2, 9, 10])
+def test_a_run_keeps_its_last_point_within_max_solves(limit):
+    whole, cut = (slfn.train(*plain.problem(), max_solves=most) for most in (None, limit))
+    kept = np.sum(whole.solves_so_far <= limit)
+    assert (cut.status, cut.solves) == ("max_solves", whole.solves_so_far[kept - 1])
+    assert list(cut.loss) == list(whole.loss[:kept])
+    assert_allclose(cut.weights, slfn.train(*plain.problem(), iterations=kept - 1).weights)
+
+
+@pytest.mark.parametrize("limit", [{"max_solves": 20}, {"max_seconds": 0.05}])
+def test_a_limit_ends_a_solver_that_never_yields_again(limit):
+    def stubborn(objective, point, step):
+        yield objective.at(0.5 * point.weights)
+        while True:
+            with suppress(Exception):
+                objective.at(point.weights)
+
+    fit = slfn.train(*plain.problem(), stubborn, **limit)
+    assert (len(fit.loss), fit.solves) == (2, 2)
+    assert fit.status in (*limit, "diverged")
+
+
+def test_a_solver_gets_the_seed_s_generator_and_may_add_units():
+    def grow(objective, point, step, rng):
+        while True:
+            point = objective.at(np.c_[point.weights, rng.uniform(-1, 1, len(point.weights))])
+            yield point
+
+    X, T, W = plain.problem()
+    fit = slfn.train(X, T, W, grow, iterations=3, ridge=0.1, rng=7)
+    W = np.c_[W, np.random.default_rng(7).uniform(-1, 1, (3, len(W))).T]
+    assert_allclose(fit.weights, W)
+    assert fit.loss[-1] == pytest.approx(plain.solution(X, T, W, 0.1)[1])
+
+
+def test_an_activation_of_one_s_own_needs_no_slope_in_terms_of_its_value():
+    def sine(z):
+        return np.sin(z), np.cos(z)
+
+    X, T, W = plain.problem()
+    objective = Objective(X, T, 0.1, sine)
+    expected = approx_fprime(W.ravel(), lambda flat: objective.at(flat.reshape(W.shape)).loss, 1e-7)
+    assert_allclose(objective.gradient(point := objective.at(W)).ravel(), expected, rtol=1e-3, atol=1e-3)
+    outputs = slfn.predict(X, W, point.output_weights, sine)
+    assert_allclose(outputs, np.sin(X @ W[:-1] + W[-1]) @ point.output_weights)
+
+
+def returns_the_point(objective, point, step):
+    return point
+    yield
+
+
+@pytest.mark.parametrize(
+    "solver", [lambda _, point, step: point, lambda _, point, step: iter([point.weights]), returns_the_point]
+)
+def test_a_solver_that_gives_the_wrong_thing_is_told_what_to_yield(solver):
+    with pytest.raises(TypeError, match=r"yield objective\.at\(weights\)"):
+        slfn.train(*plain.problem(), solver)
 
 
 def test_solves_and_gradients_are_counted():
@@ -195,7 +270,7 @@ X, T, W = plain.problem()
         ({"ridge": -1}, "ridge"),
         ({"iterations": -1}, "iterations"),
         ({"method": "usa"}, "needs a step"),
-        ({"method": "newton"}, "elm, usa, cg"),
+        ({"method": "newton"}, "elm, usa, ausa, cg"),
         ({"activation": "sine"}, "logistic, tanh, relu"),
     ],
 )

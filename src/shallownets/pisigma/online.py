@@ -68,12 +68,56 @@ def train_online(
     eta_decay: float = 0.0,
     shuffle: bool = False,
     rng: np.random.Generator | int | None = 0,
+    batch_size: int | None = 1,
+    momentum: float = 0.0,
 ) -> OnlineFit:
-    """Minimise E = ½ Σ (y − output)² + lam·P(w) one sample at a time, until E < tol.
+    """Minimise E = ½ Σ (y − output)² + lam·P(w) by paper A's online gradient algorithm.
 
-    X: (M, n), its last column −1. y: (M,). weights: (D, n), the start. The rate is
-    `eta / (1 + eta_decay·epoch)`, with epochs counted from 0. With `shuffle`, each epoch visits the samples
-    in a new order, which is drawn from `rng`.
+    Parameters
+    ----------
+    X : array of shape (M, n)
+        The inputs, with −1 in the last column.
+    y : array of shape (M,)
+        The targets.
+    weights : array of shape (D, n)
+        The starting weights of the D summing units.
+    penalty : str or Penalty, default="group_lasso"
+        P: "none", "l2", "l12", "group_lasso", "smooth_l12" or "smooth_group_lasso".
+    lam : float, default=1e-4
+        The penalty's strength.
+    eta : float, default=4e-4
+        The learning rate.
+    epochs : int, default=5000
+        The most passes over the samples.
+    tol : float, default=1e-4
+        Training stops once E is below this.
+    activation : {"identity", "tanh", "logistic"}, default="identity"
+        The function that is applied to the product.
+    smoothing : float, default=0.05
+        The width that the smooth penalties round off.
+    eta_decay : float, default=0
+        The rate is `eta / (1 + eta_decay·epoch)`, with epochs counted from 0.
+    shuffle : bool, default=False
+        Whether each epoch visits the samples in a new order.
+    rng : Generator or int, default=0
+        The source of those orders.
+    batch_size : int or None, default=1
+        The samples between two updates. None takes them all. A batch's step is the sum of its samples' steps.
+    momentum : float, default=0
+        Each update adds `v` to the weights, after `v ← momentum·v − step`.
+
+    Returns
+    -------
+    OnlineFit
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from shallownets import pisigma
+    >>> x = np.linspace(-1, 1, 21)
+    >>> X, start = np.c_[x, -np.ones(21)], np.array([[0.5, 0.1], [0.3, -0.2]])
+    >>> pisigma.train_online(X, x**2 - 0.25, start, penalty="none", eta=0.05).status
+    'converged'
     """
     from shallownets.pisigma.online_kernel import online_kernel  # Only training waits for Numba to load.
 
@@ -89,14 +133,19 @@ def train_online(
         raise ValueError("y or weights holds NaN or infinity.")
     if not (lam >= 0 and epochs >= 0 and eta_decay >= 0 and eta > 0 and smoothing > 0):
         raise ValueError("eta and smoothing must be above 0, and lam, eta_decay and epochs at least 0.")
+    if not (0 <= momentum < 1 and (batch_size is None or batch_size >= 1)):
+        raise ValueError("momentum must be at least 0 and under 1, and batch_size at least 1 or None.")
 
+    batch = int(batch_size or len(y)), float(momentum)
     unroll = weights.size <= _MOST_UNROLLED_WEIGHTS and epochs * len(y) >= _FEWEST_UNROLLED_STEPS
     shape = weights.shape if unroll else None
-    run = online_kernel(penalty.curve, penalty.grouped, ACTIVATIONS[activation], X.dtype.name, shape)
+    run = online_kernel(
+        penalty.curve, penalty.grouped, ACTIVATIONS[activation], X.dtype.name, shape, batch != (1, 0)
+    )
     arguments = tuple(map(float, (smoothing, *penalty.params)))
     history = np.empty((3, epochs + 1))
     schedule = float(eta), float(eta_decay), bool(shuffle), np.random.default_rng(rng)
-    weights, last = run(X, y, weights, float(lam), *schedule, arguments, float(tol), history)
+    weights, last = run(X, y, weights, float(lam), *schedule, *batch, arguments, float(tol), history)
     loss, data_loss, grad_norm = history[:, : last + 1].copy()
     status: Status = "converged" if loss[-1] < tol else "max_iterations"
     if not np.isfinite(history[:, last]).all():

@@ -30,9 +30,17 @@ def _register(function: Callable[..., Any]) -> None:
 
 @cache
 def online_kernel(
-    curve: Callable[..., Any], grouped: bool, g: Activation, dtype: str, shape: tuple[int, int] | None
+    curve: Callable[..., Any],
+    grouped: bool,
+    g: Activation,
+    dtype: str,
+    shape: tuple[int, int] | None,
+    batched: bool,
 ) -> Any:
-    """The training loop for one penalty and activation. With a `shape` of the weights, its loops unroll."""
+    """The training loop for one penalty and activation. With a `shape` of the weights, its loops unroll.
+
+    Unless it is `batched`, it takes one sample at a time with no momentum, and keeps no velocity.
+    """
     # Plain functions and numbers only: Numba's cache misses on a closure that holds a compiled function.
     curve = getattr(curve, "py_func", curve)
     _register(curve)
@@ -48,6 +56,8 @@ def online_kernel(
         eta_decay: float,
         shuffle: bool,
         rng: np.random.Generator,
+        batch_size: int,
+        momentum: float,
         arguments: tuple[float, ...],
         tol: float,
         history: np.ndarray,
@@ -96,7 +106,7 @@ def online_kernel(
                         step[k, i] = np.copysign(scale * slope, w[k, i]) if w[k, i] != 0 else 0.0
             return total
 
-        epoch, order = 0, np.arange(M)
+        epoch, order, velocity = 0, np.arange(M), np.zeros((D, n), X.dtype)
         while True:
             size, errors, squares = penalise(lam), 0.0, 0.0
             for m in range(M):
@@ -123,12 +133,20 @@ def online_kernel(
                 _, delta = forward(m)
                 for k in range(D):
                     for i in range(n):
-                        w[k, i] = w[k, i] - step[k, i] - delta * (others[k] * (eta * X[m, i]))
+                        if batched:
+                            velocity[k, i] -= step[k, i] + delta * (others[k] * (eta * X[m, i]))
+                        else:
+                            w[k, i] = w[k, i] - step[k, i] - delta * (others[k] * (eta * X[m, i]))
+                if batched and ((place + 1) % batch_size == 0 or place == M - 1):
+                    for k in range(D):
+                        for i in range(n):
+                            w[k, i] += velocity[k, i]
+                            velocity[k, i] *= momentum
             epoch += 1
 
     if not all(function.__module__.startswith(f"{PACKAGE}.") for function in (curve, g)):
         return numba.njit(nogil=True, error_model="numpy")(run)  # A cache would miss a user's edits.
     # A cache file each, since jobs that add to one file at once can mix up its entries.
     names = [f"{each.__name__}_{source_digest(f'{each.__module__}.{each.__name__}')}" for each in (curve, g)]
-    run.__qualname__ = "_".join([*names, str(grouped), dtype, f"{fixed_units}x{fixed_inputs}"])
+    run.__qualname__ = "_".join([*names, str(grouped), str(batched), dtype, f"{fixed_units}x{fixed_inputs}"])
     return compiled()(run)

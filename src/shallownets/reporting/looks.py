@@ -17,6 +17,7 @@ _DASHES = ["-", (0, (5, 2)), (0, (1, 1.2)), (0, (5, 1.5, 1, 1.5)), (0, (3, 1, 1,
 _BUILT_IN = {
     "elm": ("ELM", "#E69F00", 1, "s"),
     "usa": ("USA", "#009E73", 2, "^"),
+    "ausa": ("Accelerated USA", "#D55E00", 4, "*"),
     "cg": ("CG", "#0072B2", 0, "o"),
     "sd": ("Steepest descent", "#CC79A7", 3, "d"),
     "l2": ("L2", "#E69F00", 3, "v"),
@@ -27,10 +28,10 @@ _BUILT_IN = {
     "none": ("No penalty", "#555555", 5, "X"),
     "linear": ("Linear model", "#555555", 5, "x"),
     "estimator_auto": ("SLFN estimator", "#56B4E9", 4, "h"),
-    "estimator_tabular": ("Tabular estimator", "#000000", 3, "*"),
+    "estimator_tabular": ("Tabular estimator", "#000000", 3, "8"),
 }
 _COLORS = ["#D55E00", "#882255", "#332288", "#999933", "#44AA99", "#AA4499", "#117733", "#CC6677"]
-_MARKERS = "pH+8132"
+_MARKERS = "pH+1324"
 _SOLVERS = {"lbfgs": "L-BFGS", "adam": "Adam"}
 
 

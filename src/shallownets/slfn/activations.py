@@ -9,12 +9,17 @@ import numpy as np
 class Activation(NamedTuple):
     """`apply(Z)` overwrites Z with H = σ(Z) and returns it. `slope(H)` is σ′(Z), as a new array.
 
-    `tanh_gain` is the g for which σ(z) = g·tanh(g·z) + 1 − g, if there is one.
+    `tanh_gain` is the g for which σ(z) = g·tanh(g·z) + 1 − g, if there is one. With `slope_needs_z`,
+    `slope` takes Z in place of H.
     """
 
     apply: Callable[[np.ndarray], np.ndarray]
     slope: Callable[[np.ndarray], np.ndarray]
     tanh_gain: float | None = None
+    slope_needs_z: bool = False
+
+
+OwnActivation = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]  # from Z to σ(Z) and σ′(Z)
 
 
 def _logistic(Z: np.ndarray) -> np.ndarray:
@@ -33,7 +38,14 @@ ACTIVATIONS = {
 }
 
 
-def activation_named(name: str) -> Activation:
+def activation_named(name: str | OwnActivation) -> Activation:
+    if callable(name):
+
+        def apply(Z: np.ndarray) -> np.ndarray:
+            Z[...] = name(Z)[0]
+            return Z
+
+        return Activation(apply, lambda Z: name(Z)[1], slope_needs_z=True)
     if name not in ACTIVATIONS:
         raise ValueError(f"activation must be one of {', '.join(ACTIVATIONS)}, not {name!r}")
     return ACTIVATIONS[name]

@@ -23,11 +23,35 @@ def extreme_learning_machine(objective: Objective, point: Point, step: float | N
 
 def upper_layer_solution_aware(objective: Objective, point: Point, step: float | None) -> Iterates:
     """Gradient descent with a fixed step (Yu and Deng, 2012)."""
+    length = _checked(step)
+    while True:
+        point = objective.at(point.weights - length * objective.gradient(point))
+        yield point
+
+
+def accelerated_usa(
+    objective: Objective, point: Point, step: float | None, lookahead: bool = False
+) -> Iterates:
+    """USA's step, taken from a point that is extrapolated as in FISTA (Yu and Deng, 2012).
+
+    With `lookahead` it yields the extrapolated points. They are solved for anyway, which halves the solves.
+    """
+    length, previous, m = _checked(step), point.weights, 1.0
+    while True:
+        weights = point.weights - length * objective.gradient(point)
+        if not lookahead:
+            yield objective.at(weights)
+        following = (1 + math.sqrt(1 + 4 * m * m)) / 2
+        point = objective.at(weights + (m - 1) / following * (weights - previous))
+        previous, m = weights, following
+        if lookahead:
+            yield point
+
+
+def _checked(step: float | None) -> float:
     if step is None or not 0 < step < math.inf:
         raise ValueError(f"usa needs a step that is positive and finite, not {step}")
-    while True:
-        point = objective.at(point.weights - float(step) * objective.gradient(point))
-        yield point
+    return float(step)
 
 
 def _descend(objective: Objective, point: Point, line_search: str, conjugate: bool) -> Iterates:
@@ -68,6 +92,7 @@ def steepest_descent(
 METHODS: dict[str, Method] = {
     "elm": extreme_learning_machine,
     "usa": upper_layer_solution_aware,
+    "ausa": accelerated_usa,
     "cg": conjugate_gradients,
     "sd": steepest_descent,
 }

@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from shallownets.slfn.activations import activation_named
+from shallownets.slfn.activations import OwnActivation, activation_named
 from shallownets.slfn.inputs import Block, as_inputs, as_matrix, row_blocks
 from shallownets.slfn.threads import ordered_map
 
 
 @np.errstate(over="ignore", invalid="ignore")
 def predict(
-    X: Any, weights: np.ndarray, output_weights: np.ndarray, activation: str = "logistic"
+    X: Any, weights: np.ndarray, output_weights: np.ndarray, activation: str | OwnActivation = "logistic"
 ) -> np.ndarray:
     """σ([X 1] W) U: (N, k) from X (N, d), weights (d + 1, L) and output_weights (L, k), in X's dtype."""
     X = as_inputs(X)

@@ -1,11 +1,12 @@
 """Variable projection: the training error as a function of the hidden weights alone."""
 
-from functools import cache, partial
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from shallownets.slfn.activations import activation_named
+from shallownets.slfn.activations import OwnActivation, activation_named
 from shallownets.slfn.inputs import Block, as_inputs, as_matrix, require_finite, row_blocks
 from shallownets.slfn.least_squares import Moments, Solution, accumulate, solve
 from shallownets.slfn.threads import one_blas_thread, ordered_map
@@ -24,7 +25,7 @@ class Objective:
 
     X: (N, d), dense or SciPy-sparse. T: (N, k). sample_weight: (N,), the sₙ. Results have the dtype of X.
     With `gradients`, the latest H is kept for the gradient. Without, only a few blocks of it ever exist.
-    `solves` and `gradients` count the work done so far.
+    `solves` and `gradients` count the work done so far. `before_solve` may raise, to end a run.
     """
 
     def __init__(
@@ -32,7 +33,7 @@ class Objective:
         X: Any,
         T: np.ndarray,
         ridge: float = 0.0,
-        activation: str = "logistic",
+        activation: str | OwnActivation = "logistic",
         sample_weight: np.ndarray | None = None,
         gradients: bool = True,
     ) -> None:
@@ -48,11 +49,19 @@ class Objective:
             if require_finite("sample_weight", column).min() < 0:
                 raise ValueError("sample_weight must not be negative")
             self._roots = np.sqrt(column)
-        self._blocks = cache(partial(row_blocks, X, gradients))  # By the number of units.
+        self._layout: tuple[int, list[Block]] = 0, []  # The latest number of units, and its blocks.
         self._keep = gradients
         self.solves = self.gradients = 0
+        self.before_solve: Callable[[], None] = lambda: None
         self._hidden: dict[Block, tuple[np.ndarray, np.ndarray]] = {}  # The latest weights, and their H.
         self._solved: tuple[np.ndarray, Solution] | None = None  # The latest weights, and their solution.
+
+    def _blocks(self, units: int) -> list[Block]:
+        """A solver may add units one by one, so nothing is kept for earlier sizes."""
+        if self._layout[0] != units:
+            self._layout, self._hidden = (units, row_blocks(self.X, self._keep, units)), {}
+            self._solved = None
+        return self._layout[1]
 
     def _own(self, weights: np.ndarray) -> np.ndarray:
         """A copy that no caller will change, so that its identity can stand for its value."""
@@ -71,6 +80,7 @@ class Objective:
         if self._solved and self._solved[0] is W:
             return self._solved[1]
         self._solved = None  # Its orthogonal factor is as large as H.
+        self.before_solve()
         self.solves += 1
         units = W.shape[1]
         solution = solve(partial(self._rows, W), self._blocks(units), units, self.ridge, W.dtype, residuals)
@@ -106,7 +116,7 @@ class Objective:
             roots = np.ones(1, U.dtype) if roots is None else roots
             residual = exact[block].astype(U.dtype) if exact else (H @ U - T) * roots
             delta = (residual * roots) @ U.T
-            delta *= self.activation.slope(H)
+            delta *= self.activation.slope(block.times(point.weights) if self.activation.slope_needs_z else H)
             return block.transposed_times(delta)
 
         return 2 * sum(ordered_map(share, blocks), start=np.zeros_like(point.weights))
