@@ -38,10 +38,16 @@ def test_slurm_gives_the_scores_of_a_local_run_in_few_submissions(tmp_path):
 @pytest.mark.slurm
 @pytest.mark.parametrize(
     ("resource", "message"),
-    [("slurm_account=mistyped", "account"), ("slurm_partition=mistyped", "invalid partition")],
+    [("slurm_account=mistyped", "mistyped"), ("slurm_partition=mistyped", "invalid partition")],
 )
-def test_a_group_that_cannot_be_submitted_ends_the_run_with_the_reason(tmp_path, resource, message):
-    profile = ["--profile", ROOT / "profiles/slurm", "--default-resources", resource]
+def test_a_group_that_cannot_be_submitted_ends_the_run_with_the_reason(
+    tmp_path, monkeypatch, resource, message
+):
+    # The throwaway SLURM has no accounting, so this stands in for its list of accounts.
+    (tmp_path / "sacctmgr").write_text("#!/bin/sh\necho physics\n")
+    (tmp_path / "sacctmgr").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    profile = ["--profile", ROOT / "profiles/slurm", "--retries=0", "--default-resources", resource]
     project = Project(tmp_path).configure(seeds=1)
     output = project.run(
         "fig2", *profile, "--slurm-status-command=squeue", cores=None, succeeds=False, timeout=120
