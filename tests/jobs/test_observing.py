@@ -4,6 +4,7 @@ import os
 import py_compile
 import random
 import shutil
+import time
 from importlib import metadata
 
 import pytest
@@ -85,6 +86,10 @@ CASES = {
         "lab.py": "try: open('r2.txt')\nexcept OSError: pass\n" + solver("1"),
         "r@@.txt": "",
     },
+    "a file that did not exist": {
+        "lab.py": "import os\n" + solver("os.path.exists('r2.txt')"),
+        "r@@.txt": "",
+    },
     "a module that was missing": {
         "lab.py": "try: import a2\nexcept ImportError: pass\n" + solver("1"),
         "a@@.py": "",
@@ -149,13 +154,20 @@ def test_adding_a_method_to_the_file_trains_it_alone_and_going_back_trains_nothi
     assert first["record"][0] in set(project.table("runs")["record"])
 
 
+def test_a_module_that_is_loaded_from_its_bytecode_is_observed(tmp_path):
+    project = project_with(tmp_path, {"lab.py": solver("1")}, {"mine": "lab.py:mine"})
+    later = time.time() + 5
+    os.utime(py_compile.compile(tmp_path / "lab.py"), (later, later))
+    assert stale(project.make("listing_runs").write({"lab.py": solver("10")})) == {"mine"}
+
+
 def test_old_bytecode_hides_no_edit(tmp_path):
     project = project_with(tmp_path, {"lab.py": solver("0")}, {"mine": "lab.py:mine"}).make("listing_runs")
     before, file = project.table("runs")["loss"][0], tmp_path / "lab.py"
     py_compile.compile(file)
-    time = file.stat().st_mtime_ns
+    written = file.stat().st_mtime_ns
     project.write({"lab.py": solver("1")})
-    os.utime(file, ns=(time, time))
+    os.utime(file, ns=(written, written))
     assert project.make("listing_runs").table("runs")["loss"][0] != before
 
 

@@ -6,6 +6,13 @@ import pytest
 
 from harness import CELLAR, ROOT, Project, wine
 
+# A SLURM without accounting has no sacct.
+POLLING = [
+    "--slurm-status-command=squeue",
+    "--slurm-no-account",
+    "--slurm-init-seconds-before-status-checks=2",
+]
+
 
 @pytest.mark.workflow
 @pytest.mark.slurm
@@ -18,14 +25,8 @@ def test_slurm_gives_the_scores_of_a_local_run_in_few_submissions(tmp_path):
     local.run(*targets)
     # A data set that cannot be read must hold up no other.
     cluster.configure(include=["pisigma", "wine", "bad"], experiments={"bad": CELLAR | {"target": "absent"}})
-    # A SLURM without accounting has no sacct.
-    polling = [
-        "--slurm-status-command=squeue",
-        "--slurm-no-account",
-        "--slurm-init-seconds-before-status-checks=2",
-    ]
     output = cluster.run(
-        *targets, "--profile", ROOT / "profiles/slurm", "--retries=0", *polling, cores=None, succeeds=False
+        *targets, "--profile", ROOT / "profiles/slurm", "--retries=0", *POLLING, cores=None, succeeds=False
     )
     assert "'absent'" in output
     assert cluster.scores() == local.scores()
@@ -49,9 +50,7 @@ def test_a_group_that_cannot_be_submitted_ends_the_run_with_the_reason(
     monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
     profile = ["--profile", ROOT / "profiles/slurm", "--retries=0", "--default-resources", resource]
     project = Project(tmp_path).configure(seeds=1)
-    output = project.run(
-        "fig2", *profile, "--slurm-status-command=squeue", cores=None, succeeds=False, timeout=120
-    )
+    output = project.run("fig2", *profile, *POLLING, cores=None, succeeds=False, timeout=120)
     assert message in output.partition("\nError: ")[2]
     assert output.count("\nError: ") == 1
     assert len(output) < 2000

@@ -42,7 +42,7 @@ wildcard_constraints:
 def start(wildcards):
     """Every rule calls this from an input function, so that the study is swept whatever the target."""
     with plain_errors():
-        invocation.start(study, output_root())
+        invocation.start(study, output_root)
     return []
 
 

@@ -7,12 +7,11 @@ use rule step as vary_slfn with:
         data=PREPARED_DATA,
         steps=made_by("search_step"),
     output:
-        receipt="results/{name}/{experiment}/{method}/{purpose}{seed}.{fingerprint}.runs",
+        receipt="results/{name}/{experiment}/{method}/sensitivity{seed}.{fingerprint}.runs",
     log:
-        "logs/{name}/{experiment}/{method}/{purpose}{seed}.{fingerprint}.log",
+        "logs/{name}/{experiment}/{method}/sensitivity{seed}.{fingerprint}.log",
     wildcard_constraints:
         experiment="(?!pisigma/)[^/]+",
-        purpose="sensitivity|reading",
     priority: 1
 
 

@@ -15,7 +15,7 @@ from shallownets.jobs.calls import bound, origin
 from shallownets.jobs.code import Code, code_of
 from shallownets.jobs.inputs import receipt_at
 from shallownets.jobs.job import STARTED_VARIABLE, Made, Paths, Task
-from shallownets.jobs.observing import changed, is_users, observed_so_far, observing
+from shallownets.jobs.observing import changed_files, is_users, observed_so_far, observing
 from shallownets.jobs.receipt import File, Receipt
 from shallownets.runs.workers import end_workers
 from shallownets.sources import PACKAGE, source_path
@@ -35,7 +35,9 @@ def _check_inputs(inputs: list[Receipt], task: Task) -> None:
     for observed in (each for receipt in inputs for each in receipt.observed):
         # Other jobs may add files to a folder that was listed. The next run notices that.
         names = [
-            name for name in changed(observed, task.entry_points, origin()) if not (origin() / name).is_dir()
+            name
+            for name in changed_files(observed, task.entry_points, origin())
+            if not (origin() / name).is_dir()
         ]
         if names:
             raise InputError(f"{some(names)} changed while the workflow was running. Run it again.")

@@ -6,13 +6,13 @@ files that native code or another process opens.
 
 import os
 import sys
-import sysconfig
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from importlib.util import source_from_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from types import FrameType
 from typing import Any
 
 from shallownets.files import file_digest
@@ -27,17 +27,18 @@ _WRITING = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 _READS = {"import": 1, "ctypes.dlopen": 0, "sqlite3.connect": 0}
 _WRITES = {"os.rename": 1, "os.remove": 0}
 _TEMPORARY_FOLDERS = ("shutil.rmtree", "tempfile.mkdtemp")
-_STANDARD = Path(sysconfig.get_path("stdlib"))
+_STANDARD = Path(os.__file__).parent
 _NOT_A_USERS = (
-    *(f"{folder}/" for folder in (_STANDARD, SOURCE_ROOT / PACKAGE, "/proc", "/sys")),
+    *(f"{folder}/" for folder in (_STANDARD, SOURCE_ROOT / PACKAGE, "/proc", "/sys", "/dev/fd")),
     str(_STANDARD.with_name(f"python{sys.version_info.major}{sys.version_info.minor}.zip")),
 )
+_system_stat = os.stat
 
 
 def is_users(path: Path) -> bool:
     """False for installed libraries, our package and what the system says about itself."""
     in_library = not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
-    return not (in_library or str(path).startswith(_NOT_A_USERS))
+    return not (in_library or f"{path}/".startswith(_NOT_A_USERS))
 
 
 def _stamp(path: Path) -> str:
@@ -53,6 +54,10 @@ def _source(path: Path) -> bytes | None:
     with suppress(OSError):
         return path.read_bytes() if path.suffix == ".py" else None
     return None
+
+
+def _is_importing(frame: FrameType) -> bool:
+    return "importlib" in frame.f_globals.get("__name__", "")
 
 
 @lru_cache(maxsize=4096)
@@ -103,6 +108,7 @@ class _Observer:
         self._entry_points, self._origin = entry_points, origin
         self._read: dict[Path, tuple[str, bytes | None]] = {}  # the stamp, and a Python file's source
         self._listed: set[Path] = set()
+        self._not_found: set[Path] = set()
         self._written: set[Path] = set()
         self._ignored = {Path(os.path.abspath(path)) for path in ignored}  # noqa: PTH100
         if not self._is_hooked:  # A hook cannot be removed again.
@@ -113,18 +119,28 @@ class _Observer:
         if not self.is_on:
             return
         if event == "open":
-            if path := self._users(arguments[0]):
-                self._written.add(path) if arguments[2] & _WRITING else self._note(path)
+            if not (path := self._users(arguments[0])):
+                return
+            if arguments[2] & _WRITING:
+                self._written.add(path)
+            elif path.suffix == ".pyc" and _is_importing(sys._getframe(1)):
+                self._note_bytecode(path)
+            else:
+                self._note(path)
         elif event in ("os.listdir", "os.scandir"):
-            is_for_import = "importlib" in sys._getframe(1).f_globals.get("__name__", "")
-            if not is_for_import and (path := self._users(arguments[0] or ".")):
+            if not _is_importing(sys._getframe(1)) and (path := self._users(arguments[0] or ".")):
                 self._listed.add(path)
         elif event in _READS and (path := self._users(arguments[_READS[event]])):
-            self._note(path) if path.is_file() else None
+            if path.is_file():
+                self._note(path)
         elif event in _WRITES and (path := self._users(arguments[_WRITES[event]])):
             self._written.add(path)
         elif event in _TEMPORARY_FOLDERS and (path := self._users(arguments[0])):
             self._ignored.add(path)
+
+    def note_missing(self, name: object) -> None:
+        if self.is_on and (path := self._users(name)):
+            self._not_found.add(path)
 
     @staticmethod
     def _users(name: object) -> Path | None:
@@ -134,13 +150,18 @@ class _Observer:
         path = Path(os.path.abspath(os.fsdecode(name)))  # noqa: PTH100
         return path if is_users(path) and path.suffix not in (".nbi", ".nbc") else None  # Numba's cache
 
+    def _note_bytecode(self, path: Path) -> None:
+        try:
+            source = Path(source_from_cache(str(path)))
+        except ValueError:  # It has no source.
+            return self._note(path)
+        if is_users(source):
+            self._note(source)
+            if _system_stat(source).st_ctime_ns >= _system_stat(path).st_mtime_ns:
+                # Python compares dates to the second, which can hide an edit. It now reads the source.
+                raise FileNotFoundError(path)
+
     def _note(self, path: Path) -> None:
-        if path.suffix == ".pyc":
-            with suppress(ValueError):
-                if is_users(Path(source_from_cache(str(path)))):
-                    # Bytecode is dated to the second, so it can hide an edit. Python now reads the source.
-                    raise FileNotFoundError(path)
-                return
         if path not in self._read and not path.is_dir():
             self._read[path] = "", None  # Reading the source calls the hook again.
             self._read[path] = _stamp(path), _source(path)
@@ -175,6 +196,7 @@ class _Observer:
         read = {path: state for path, state in self._read.items() if is_input(path)}
         read |= {path: (_stamp(path), None) for path in self._listed if is_input(path)}
         libraries, missing = self._imports({path: text for path, (_, text) in read.items() if text})
+        missing |= {path for path in self._not_found if not path.exists()}
         modules = {
             self._users(getattr(sys.modules.get(module), "__file__", None)): module
             for module in (locate(entry, self._origin)[0] for entry in self._entry_points)
@@ -195,6 +217,15 @@ class _Observer:
 
 
 _observer = _Observer()
+
+
+def _observed_stat(path: Any, **options: Any) -> os.stat_result:
+    """Asking whether a file exists goes through `os.stat`, which has no audit event."""
+    try:
+        return _system_stat(path, **options)
+    except FileNotFoundError:
+        _observer.note_missing(path)
+        raise
 
 
 @contextmanager
@@ -219,10 +250,11 @@ def observing(entry_points: Sequence[str], origin: Path, ignored: Iterable[Path]
         os.environ.setdefault(NUMBA_CACHE_VARIABLE, os.environ.get("NUMBA_CACHE_DIR", ""))
         os.environ["NUMBA_CACHE_DIR"] = cache
         _observer.start(entry_points, origin, [*ignored, Path(cache)])
+        os.stat = _observed_stat
         try:
             yield
         finally:
-            _observer.is_on = False
+            _observer.is_on, os.stat = False, _system_stat
             os.environ["NUMBA_CACHE_DIR"] = os.environ.pop(NUMBA_CACHE_VARIABLE)
 
 
@@ -253,8 +285,8 @@ def _separate(observed: Observed, name: str, entry_points: Collection[str], orig
     return names
 
 
-def changed(observed: Observed, entry_points: Collection[str], origin: Path) -> list[str]:
-    """The files and libraries that differ now. `entry_points` are all the study's."""
+def changed_files(observed: Observed, entry_points: Collection[str], origin: Path) -> list[str]:
+    """`entry_points` are all the study's."""
     with _paused():
         found = [name for name in observed.missing if (origin / name).exists()]
         for name, file in observed.files.items():
@@ -265,4 +297,11 @@ def changed(observed: Observed, entry_points: Collection[str], origin: Path) -> 
                     for parts in (file.parts, _parts(path, _source(path), file.module, observed.libraries))
                 )
                 found += [name] if before != after else []
-        return found + [name for name, version in observed.libraries.items() if _version(name) != version]
+        return found
+
+
+def changed(observed: Observed, entry_points: Collection[str], origin: Path) -> list[str]:
+    """The files and libraries that differ now."""
+    with _paused():
+        libraries = [name for name, version in observed.libraries.items() if _version(name) != version]
+    return changed_files(observed, entry_points, origin) + libraries

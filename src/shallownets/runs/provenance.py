@@ -36,7 +36,7 @@ class Observed(Model, frozen=True):
 
     entry_points: list[str]
     files: dict[str, ObservedFile]
-    missing: list[str]  # files that an import would take if they existed
+    missing: list[str]  # files that it looked for in vain, or that an import would take if they existed
     libraries: dict[str, str]  # the version of each that the files import
 
 

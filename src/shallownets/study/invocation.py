@@ -6,7 +6,7 @@ All that reaches past Snakemake's documented interface is in this module.
 import fcntl
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
@@ -44,23 +44,26 @@ def plain_errors(prefix: str = "Error") -> Iterator[None]:
         raise SystemExit(f"{prefix}: {error}. Put that right and run again; finished work is kept.") from None
 
 
+def _check_writable(folder: Path) -> None:
+    nearest = next(each for each in (folder.absolute(), *folder.absolute().parents) if each.exists())
+    if not os.access(nearest, os.W_OK):
+        raise InputError(f"{nearest} is read-only. Run in another folder, or name one with --directory.")
+
+
 class Invocation:
     def __init__(self, workflow: "Workflow") -> None:
         self._workflow, self._started = workflow, None
         if workflow.storage_settings and workflow.storage_settings.default_storage_provider:
             raise InputError(_NEEDS_SHARED_FILES)
         if workflow.is_main_process:  # and not a cluster job that reads the Snakefile again
-            if not os.access(".snakemake" if Path(".snakemake").exists() else ".", os.W_OK):
-                raise InputError(
-                    f"{Path.cwd()} is read-only. Run in another folder, or name one with --directory."
-                )
+            _check_writable(Path(".snakemake"))
             # After --directory, only the shell's PWD still knows where the command ran.
             here = os.environ.get("PWD", ".") if workflow.overwrite_workdir else "."
             os.environ[ORIGIN_VARIABLE] = str(Path(here).resolve())
             os.environ[STARTED_VARIABLE] = str(time.time_ns())
         self.origin = Path(os.environ.get(ORIGIN_VARIABLE, ".")).resolve()
 
-    def start(self, study: Study, root: Path) -> None:
+    def start(self, study: Study, output_root: Callable[[], Path]) -> None:
         """Lock the study and sweep it, if jobs are going to run. A dry run only reports.
 
         Every rule calls this from an input function. Only then has Snakemake settled whether it executes
@@ -74,7 +77,10 @@ class Invocation:
             return
         if SharedFSUsage.INPUT_OUTPUT not in workflow.storage_settings.shared_fs_usage:
             raise InputError(_NEEDS_SHARED_FILES)
+        root = output_root()
         if not workflow.dryrun:
+            for folder in ("results", "reports", "logs"):
+                _check_writable(root / folder / study.config.name)
             self._lock(study, root)
         sweep = Sweep.find(study, root)
         for line in console.before(sweep, workflow.dryrun):
