@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from scipy import sparse
+from scipy.special import expit
 from sklearn.base import is_classifier
 from sklearn.metrics import log_loss, r2_score
 
@@ -86,6 +87,27 @@ def test_equal_rows_are_copies_if_two_columns_hold_measurements(store, levels, s
     X = np.outer(np.arange(levels).repeat(3), steps)
     problem = make_problem(store(X), X[:, :1], np.ones(len(X)))
     assert problem.observations.tolist() == [1 if copies else 3] * levels
+
+
+@all_estimators
+@pytest.mark.parametrize("shift", [0, 0.3])
+def test_the_many_rows_that_are_zero_in_every_column_are_observations(make, shift):
+    rng = np.random.default_rng(0)
+    X = (rng.random((3000, 3)) < 0.1) * rng.uniform(1, 5, (3000, 3))
+    X, signal, model = X - shift, X @ [1, -1, 1], make()
+    if is_classifier(model):
+        y = signal + rng.logistic(size=3000) > 0
+        chances = model.fit(X[:1000], y[:1000]).predict_proba(X[1000:])
+        assert log_loss(y[1000:], chances) < log_loss(y[1000:], expit(signal[1000:])) + 0.03
+    else:
+        assert model.fit(X[:1000], signal[:1000]).score(X[1000:], signal[1000:]) > 0.99
+
+
+def test_a_large_sparse_table_has_copies_of_its_measured_rows_but_not_of_its_empty_ones():
+    X = sparse.random_array((30_000, 100), density=0.01, format="csr", random_state=0)
+    problem = make_problem(sparse.vstack([X, X]), np.zeros((60_000, 1)), np.ones(60_000))
+    filled = np.count_nonzero(np.diff(X.indptr))
+    assert sorted(problem.observations) == [1] * filled + [2 * (30_000 - filled)]
 
 
 def test_a_heavy_discrete_row_is_not_shared_out_with_a_light_one():

@@ -1,5 +1,7 @@
 """From validated arrays and sample weights to a `Problem`."""
 
+from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -64,20 +66,45 @@ def checked_groups(groups: ArrayLike | None, weights: np.ndarray) -> np.ndarray 
     return numbers
 
 
-def holds_measurements(X: Matrix) -> bool:
-    """Whether two or more columns each hold fractions and more than five distinct values. NaN is a gap.
+def holds_measurements(X: Matrix) -> np.ndarray:
+    """(N,): the rows that would hardly recur by chance, so that equal ones are copies. NaN is a gap.
 
-    Rows of such a table hardly ever coincide by chance, so equal rows are taken for copies.
+    There are none unless two or more columns each hold fractions and more than five distinct values.
+    Nor does a row count that has only the commonest value, or a gap, in each such column. Where columns are
+    mostly zero, such rows are a large part of the table.
     """
+    X = X.toarray() if sparse.issparse(X) and X.shape[0] * X.shape[1] <= SMALL_CELLS else X
+    if len(list(islice(_measured_columns(X), 2))) < 2:
+        return np.zeros(X.shape[0], bool)
+    if sparse.issparse(X):  # Its commonest value is zero.
+        return (X != X.floor()).sum(axis=1) > 0
+    distinct = np.unique(first_equal_row(X))  # Copies must not make their own values the commonest.
+    measured = np.zeros(len(X), bool)
+    for column, values, counts in _measured_columns(
+        X[distinct[:: len(distinct) * X.shape[1] // SMALL_CELLS + 1]]
+    ):
+        commonest = values[counts.argmax()] if counts.max() > 1 else np.nan
+        measured |= (X[:, column] != commonest) & ~np.isnan(X[:, column])
+        if measured.all():
+            break
+    return measured
+
+
+def _measured_columns(X: Matrix) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
+    """The place of each column that holds measurements, its distinct values, and their counts."""
     if sparse.issparse(X):
         X = sparse.csc_array(X)
-        stored = np.split(X.data, X.indptr[1:-1])
-        columns = (np.append(each, 0) if len(each) < X.shape[0] else each for each in stored if len(each))
+        fractional = np.unique(
+            np.searchsorted(X.indptr, np.flatnonzero(np.floor(X.data) < X.data), "right") - 1
+        )
+        stored = ((place, X.data[X.indptr[place] : X.indptr[place + 1]]) for place in fractional)
+        columns = ((place, np.append(own, 0) if len(own) < X.shape[0] else own) for place, own in stored)
     else:
-        columns = iter(X.T)
-    fractional = (values for values in columns if (np.floor(values) < values).any())
-    measured = (True for values in fractional if len(np.unique(values[~np.isnan(values)])) > MOST_LEVELS)
-    return next(measured, False) and next(measured, False)
+        columns = ((place, own) for place, own in enumerate(X.T) if (np.floor(own) < own).any())
+    for place, own in columns:
+        values, counts = np.unique(own[~np.isnan(own)], return_counts=True)
+        if len(values) > MOST_LEVELS:
+            yield place, values, counts
 
 
 def make_problem(
@@ -86,17 +113,18 @@ def make_problem(
     weights: np.ndarray,
     widths: tuple[int, ...] = (),
     groups: np.ndarray | None = None,
-    copies: bool | None = None,
+    copies: np.ndarray | None = None,
 ) -> Problem:
     """Drop rows of zero weight, and merge equal rows of the same group.
 
-    Equal rows are `copies` of one observation, or else separate observations, which a fold may part.
-    By default they are copies if X `holds_measurements`. A weight never makes more observations.
+    Equal rows are copies of one observation where the mask `copies` says so, which by default is where X
+    `holds_measurements`. The others are separate observations, which a fold may part. A weight makes none.
     """
     labels = np.zeros(len(T), np.intp) if groups is None else groups
     if not weights.all():
         kept = np.flatnonzero(weights)
         X, T, weights, labels = X[kept], T[kept], weights[kept], labels[kept]
+        copies = None if copies is None else copies[kept]
     if sparse.issparse(X):
         X = sparse.csr_array(X, copy=True)
         X.sum_duplicates()
@@ -105,11 +133,11 @@ def make_problem(
     if len(shared := np.flatnonzero(np.bincount(first)[first] > 1)):
         copies = holds_measurements(X) if copies is None else copies
         # A row's observations share its weight equally, so those of unequal weight stay apart.
-        keys = [first[shared], T[shared], labels[shared], *([] if copies else [weights[shared]])]
+        keys = [first[shared], T[shared], labels[shared], np.where(copies, 0, weights)[shared]]
         first[shared] = shared[first_equal_row(np.column_stack(keys))]
         rows = np.unique(first)
         X, T, labels, weights = X[rows], T[rows], labels[rows], np.bincount(first, weights)[rows]
-        counts = counts[rows] if copies else np.bincount(first)[rows]
+        counts = np.where(copies[rows], 1, np.bincount(first)[rows])
     if len(T) <= SMALL_ROWS and len(T) * (X.shape[1] + T.shape[1]) <= SMALL_CELLS:
         X = X.toarray() if sparse.issparse(X) else X
         ranks = np.unique(weights / counts, return_inverse=True)[1]  # The order ignores the weights' unit.
