@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 from sklearn.exceptions import NotFittedError
-from threadpoolctl import threadpool_info, threadpool_limits
+from threadpoolctl import ThreadpoolController, threadpool_info, threadpool_limits
 
 import shallownets
 from estimators.tables import all_classifiers, each, every_estimator, outputs, table, target_for
@@ -24,6 +24,7 @@ from shallownets import (
     SLFNRegressor,
 )
 from shallownets.fitting import memory
+from shallownets.slfn import threads
 
 
 @all_classifiers
@@ -58,6 +59,35 @@ def test_a_million_units_are_refused_with_the_estimate(make, monkeypatch):
 
 def test_the_memory_limit_is_no_more_than_the_machine_has():
     assert 0 < memory.memory_limit() <= os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+
+
+@pytest.mark.parametrize(
+    ("membership", "file"),
+    [
+        ("0::/system.slice/slurmstepd.scope/job_7/step_0", "system.slice/slurmstepd.scope/job_7/memory.max"),
+        ("0::/user.slice/run.scope", "user.slice/run.scope/memory.max"),
+        ("5:cpu,cpuacct:/\n4:memory:/slurm/job_7/step_0", "memory/slurm/job_7/memory.limit_in_bytes"),
+        ("4:memory:/docker/hidden", "memory/memory.limit_in_bytes"),
+    ],
+)
+def test_the_limit_of_any_enclosing_cgroup_counts(membership, file, tmp_path, monkeypatch):
+    (tmp_path / file).parent.mkdir(parents=True)
+    for name, text in {"memory.max": "max", file: "1000000", "cgroup": membership}.items():
+        (tmp_path / name).write_text(text + "\n")
+    monkeypatch.setattr(memory, "_CGROUPS", tmp_path)
+    monkeypatch.setattr(memory, "_MEMBERSHIP", tmp_path / "cgroup")
+    assert memory.memory_limit() == 10**6
+
+
+@pytest.mark.parametrize(
+    ("variable", "allowed"), [(None, 8), ("OMP_NUM_THREADS", 3), ("VECLIB_MAXIMUM_THREADS", 3)]
+)
+def test_a_blas_that_threadpoolctl_does_not_list_gets_every_allowed_core(variable, allowed, monkeypatch):
+    monkeypatch.setattr(threads, "_blas", lambda: ThreadpoolController().select(internal_api="none"))
+    monkeypatch.setattr(os, "sched_getaffinity", lambda process: range(8), raising=False)
+    monkeypatch.setattr(os, "environ", {variable: "3"})
+    with threads.one_blas_thread() as count:
+        assert count == allowed
 
 
 @each(ELMClassifier, SLFNClassifier)

@@ -4,6 +4,7 @@ BLAS splits a sum differently for each thread count. So BLAS is held to one thre
 was allowed (by OMP_NUM_THREADS or threadpoolctl) each take whole blocks of rows, added up in a fixed order.
 """
 
+import os
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -40,6 +41,13 @@ def _set_threads(library: Any, count: int) -> None:
     getattr(library, "_real_set_num_threads", library.set_num_threads)(count)
 
 
+def _unlisted_threads() -> int:
+    """The threads of a BLAS that threadpoolctl does not list, such as Apple's Accelerate."""
+    settings = (os.environ.get(name, "") for name in ("VECLIB_MAXIMUM_THREADS", "OMP_NUM_THREADS"))
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return max(min([cores, *(int(value) for value in settings if value.isdecimal())]), 1)
+
+
 @contextmanager
 def one_blas_thread() -> Iterator[int]:
     """Hold BLAS to one thread, and give the number that it had. May be nested, and used as a decorator."""
@@ -51,7 +59,7 @@ def one_blas_thread() -> Iterator[int]:
                 _own_limits.setdefault(library.filepath, limit := library.num_threads)
                 if limit > 1:
                     _set_threads(library, 1)
-            allowed = min(_own_limits.values(), default=1)
+            allowed = min(_own_limits.values()) if _own_limits else _unlisted_threads()
         yield allowed
     finally:
         with _lock:
