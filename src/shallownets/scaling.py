@@ -91,6 +91,13 @@ def input_scalings(X: Matrix) -> InputScalings:
     squares = np.bincount(X.indices, np.square(X.data, dtype=np.float64), X.shape[1])
     scale = np.where(squares > 0, np.sqrt(squares / np.maximum(filled, 1)), np.inf)
     scalings = InputScalings(*(Scaling(np.zeros(len(scale)), scale.copy()) for _ in range(2)))
+    if (uneven := squares * filled > 4 * np.bincount(X.indices, np.abs(X.data), X.shape[1]) ** 2).any():
+        # A few far values dominate these columns' squares, and hardly move their geometric means.
+        entries = np.flatnonzero(uneven[X.indices] & (X.data != 0))
+        columns, sizes = X.indices[entries], np.abs(X.data[entries], dtype=np.float64)
+        typical = np.exp(np.bincount(columns, np.log(sizes))[columns] / filled[columns])
+        clipped = np.bincount(columns, np.minimum(sizes, OUTLIER_FENCE * typical) ** 2)
+        scalings.robust.scale[columns] = np.sqrt(clipped[columns] / filled[columns])
     # Centring only the columns that are over half full at most doubles the stored entries.
     if len(full := np.flatnonzero(filled > X.shape[0] / 2)):
         for scaling, dense in zip(scalings, _dense_scalings(X[:, full].toarray()), strict=True):

@@ -34,7 +34,7 @@ WEIGHTS = {
     "bootstrap": lambda rng, n: rng.poisson(1, n),
 }
 # On both sides of where the code changes course: sampled scales (2¹⁷ cells), batch sizes (2,000 and 20,000),
-# an ELM's sample of rows (2,500), sorting (20,000), keeping a trial's network (25,000), views (32, 100).
+# an ELM's sample of rows (2,500), sorting (20,000), keeping a trial's network (25,000), transforms (32, 100).
 ROWS = {150: 5, 400: 5, 600: 5, 1800: 2, 3000: 2, 19_000: 0.15, 27_000: 0.15}
 FEATURES = {1: 1, 2: 2, 4: 4, 7: 4, 15: 2, 40: 1, 110: 0.3}
 
@@ -93,6 +93,9 @@ def awkward_case(seed):
     signals = StandardScaler().fit_transform(X[:, :features].astype(float)) @ slopes
     y = _target(rng, signals / signals.std(axis=0), traits["task"], rows)
 
+    # Without two columns of measurements, copies are taken for observations, as in scikit-learn.
+    if sum((column % 1).any() and len(set(column)) > 5 for column in X[:rows].T) < 2:
+        traits["repeats"] = "none"
     weights = WEIGHTS[traits["weights"]](rng, rows)
     copies = {
         "none": 1,

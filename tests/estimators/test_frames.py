@@ -142,9 +142,11 @@ LONG = [123456789012345678, 123456789012345679]
 def test_labels_come_back_as_they_were_given(family, classes, wrap):
     X = np.linspace(-1, 1, 40)[:, None]
     labels = [classes[int(x > 0)] for x in X[:, 0]]
-    found = make(family, "Classifier").fit(X, wrap(labels)).predict([[-0.9], [0.9]]).tolist()
+    model = make(family, "Classifier").fit(X, wrap(labels))
+    found = model.predict([[-0.9], [0.9]]).tolist()
     assert found == classes
     assert type(found[0]) is type(classes[0])
+    assert model.score(X, wrap(labels[::-1])) < 0.2
 
 
 def test_a_missing_label_is_refused():

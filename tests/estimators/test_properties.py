@@ -1,4 +1,4 @@
-"""No estimator may fall far behind a scaled linear model, whatever awkward traits a table combines.
+"""No estimator may fall far behind a simple peer, on awkward tables or on easy ones.
 
 PROPERTY_CASES=2000 runs more cases. A few of those exceed the limit: small tables, on which the held-out
 rows favour the wrong model by chance, or a test row lies far beyond the training range.
@@ -9,21 +9,23 @@ import os
 import pytest
 
 import shallownets
-from estimators.awkward_cases import awkward_case, shortfall
+from estimators import awkward_cases, discrete_cases
 
-# The most that each pair's test loss may exceed the linear model's, as a share of the constant model's.
-MOST_SHORTFALL = {
-    "ELM": 0.3,
-    "SLFN": 0.3,
-    "PiSigma": 0.3,
-    "Tabular": 0.3,
+FAMILIES = ["ELM", "SLFN", "PiSigma", "Tabular"]
+SOURCES = {
+    "awkward": (awkward_cases.awkward_case, awkward_cases.shortfall),
+    "discrete": (discrete_cases.discrete_case, discrete_cases.shortfall),
 }
+SEEDS = int(os.environ.get("PROPERTY_CASES", 80)) // (len(FAMILIES) * len(SOURCES))
+MOST_SHORTFALL = 0.3  # by which the test loss may exceed the peer's, as a share of the constant model's
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
-@pytest.mark.parametrize("family", MOST_SHORTFALL)
-@pytest.mark.parametrize("seed", range(int(os.environ.get("PROPERTY_CASES", 12))))
-def test_no_estimator_falls_far_behind_a_linear_model(family, seed):
-    case = awkward_case(seed)
+@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("source", SOURCES)
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_no_estimator_falls_far_behind_a_simple_peer(family, source, seed):
+    make_case, shortfall = SOURCES[source]
+    case = make_case(seed)
     model = getattr(shallownets, family + ("Classifier" if case.classes else "Regressor"))(random_state=seed)
-    assert shortfall(model, case) < MOST_SHORTFALL[family], case.traits
+    assert shortfall(model, case) < MOST_SHORTFALL, case.traits

@@ -8,9 +8,10 @@ import pytest
 from scipy.stats import ttest_rel
 
 from shallownets.fitting.model import Settings
-from shallownets.fitting.search import Request, Search
+from shallownets.fitting.search import FREE_WORK, SEARCH_RUNS, Request, Search
+from shallownets.fitting.solvers import work
+from shallownets.fitting.transforms import InputTransforms
 from shallownets.fitting.validation import Trial, Validator, advantage
-from shallownets.fitting.views import Views
 from shallownets.problem import Problem
 from shallownets.scaling import input_scalings
 
@@ -20,15 +21,14 @@ ROWS = 400
 class Scripted:
     """A validator whose rows' losses are `losses(settings)`: a number, or one a row."""
 
-    def __init__(self, losses, views=(), shape=(ROWS, 50), widths=(1,)):
+    def __init__(self, losses, transforms=(), shape=(ROWS, 50), widths=(1,)):
         self.losses, self.tried = losses, []
-        self.problem = self.held_out = Problem(
-            np.broadcast_to(0.0, shape), np.zeros((ROWS, 1)), np.ones(ROWS), widths
+        self.problem = Problem(None, np.zeros((shape[0], sum(widths) or 1)), np.ones(shape[0]), widths)
+        self.held_out, self.folds = Problem(None, np.zeros((ROWS, 1)), np.ones(ROWS), widths), [None]
+        self.transforms = SimpleNamespace(
+            offers=lambda name: name in transforms,
+            width=lambda name: (shape[1] // 7 if name == "reduced" else shape[1], True),
         )
-        self.views = SimpleNamespace(offers=lambda name: name in views, X=self.problem.X)
-
-    def view(self, name):
-        return self.problem
 
     def trial(self, settings, rival=None):
         self.tried.append(settings)
@@ -60,12 +60,12 @@ def test_a_first_loss_of_zero_ends_the_search():
 
 
 def test_what_the_user_sets_is_never_varied():
-    validator = Scripted(lambda settings: 0.5, views=("reduced", "robust", "whitened"))
+    validator = Scripted(lambda settings: 0.5, transforms=("reduced", "robust", "whitened"))
     chosen(validator, activation="logistic", alpha=3.0, max_iter=7)
     assert {(s.solver, s.activation, s.alpha, s.max_iter) for s in validator.tried} == {
         ("adam", "logistic", 3, 7)
     }
-    assert {settings.view for settings in validator.tried} == {"reduced", "scaled", "robust", "whitened"}
+    assert {settings.transform for settings in validator.tried} == {"reduced", "scaled", "robust", "whitened"}
 
 
 @pytest.mark.parametrize(("rows_helped", "solver"), [(1, "linear"), (100, "adam")])
@@ -75,32 +75,27 @@ def test_a_network_must_beat_the_linear_model_on_more_than_one_row(rows_helped, 
     assert chosen(validator).solver == solver
 
 
-@pytest.mark.parametrize(
-    ("shape", "loss", "searched"),
-    [((60_000, 784), 0.03, False), ((60_000, 784), 0.14, True), ((600, 78), 0.03, True)],
-)
-def test_a_search_is_skipped_only_where_it_is_costly_and_has_little_to_gain(shape, loss, searched):
-    validator = Scripted(lambda settings: loss, views=("reduced",), shape=shape)
-    chosen(validator)
+@pytest.mark.parametrize(("loss", "searched"), [(0.02, False), (0.14, False), (0.9, True)])
+def test_images_take_one_run_unless_their_principal_components_explain_little(loss, searched):
+    validator = Scripted(lambda settings: loss, transforms=("reduced",), shape=(60_000, 784), widths=(10,))
+    Search(validator, Request(256)).tune()
     assert (len(validator.tried) > 1) == searched
 
 
-def test_a_reduction_that_underfits_gives_way_to_all_columns_and_a_longer_run():
-    def loss(settings):
-        return (
-            0.14
-            - 0.005 * (settings.view == "scaled")
-            - 0.005 * (settings.budget > 1)
-            + 0.01 * (not settings.noise)
-        )
-
-    settings = chosen(Scripted(network_loss(loss), views=("reduced",), shape=(60_000, 784)))
-    assert (settings.view, settings.noise > 0, settings.budget > 1) == ("scaled", True, True)
+@pytest.mark.parametrize("shape", [(400, 5), (20_000, 50), (60_000, 784), (10**6, 200)])
+@pytest.mark.parametrize("first_loss", [0.01, 0.3, 1])
+def test_a_search_that_keeps_gaining_ends_within_its_budget(shape, first_loss):
+    validator = Scripted(lambda settings: first_loss * 0.9 ** len(validator.tried), shape=shape)
+    Search(validator, Request(100, "adam")).tune()
+    costs = [work(validator.problem, shape[1], True, settings) for settings in validator.tried]
+    full = work(validator.problem, shape[1], True, Settings("adam", 100, "relu", 1))
+    assert sum(costs[1:]) <= FREE_WORK + SEARCH_RUNS * full
+    assert len(costs) > 1 or first_loss < 1
 
 
 def test_a_target_that_looks_like_noise_gets_a_long_run_with_a_weak_penalty():
     def loss(settings):
-        return 0.1 if settings.budget > 1 and settings.alpha < 0.1 else 1 + 0.1 / (1 + settings.alpha)
+        return 0.1 if settings.length > 1 and settings.alpha < 0.1 else 1 + 0.1 / (1 + settings.alpha)
 
     assert loss(chosen(Scripted(network_loss(loss)))) == 0.1
 
@@ -123,7 +118,9 @@ def test_the_advantage_is_the_paired_t_statistic_for_small_gains():
 
 def validator_for(labels):
     X = np.random.default_rng(0).standard_normal((len(labels), 2))
-    return Validator(Problem(X, 1.0 * labels[:, None], np.ones(len(X)), (1,)), Views(X, input_scalings(X)), 0)
+    return Validator(
+        Problem(X, 1.0 * labels[:, None], np.ones(len(X)), (1,)), InputTransforms(X, input_scalings(X)), 0
+    )
 
 
 @pytest.mark.parametrize(("positives", "least_scored"), [(5, 5), (100, 100), (2500, 400)])

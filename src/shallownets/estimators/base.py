@@ -224,6 +224,12 @@ class ShallowRegressor(RegressorMixin, ShallowEstimator):
 
 
 class ShallowClassifier(ClassifierMixin, ShallowEstimator):
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        # scikit-learn would make floats of nullable integers, and so confuse long ones.
+        return super().score(X, as_targets(y), sample_weight)
+
+    score.__doc__ = ClassifierMixin.score.__doc__
+
     def decision_function(self, X: ArrayLike) -> np.ndarray:
         """Compute the logits, from which the probabilities follow.
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shallownets.estimators.base import ShallowClassifier, ShallowEstimator, ShallowRegressor
+from shallownets.estimators.docstrings import RANDOM_STATE, numpydoc
 from shallownets.estimators.readout import Readout, Summary, summarise
 from shallownets.estimators.rows import Batch, make_problem
 from shallownets.fitting.elm_layer import scaled_layer, unscaled_layer
@@ -20,6 +21,30 @@ from shallownets.slfn.activations import ACTIVATIONS
 from shallownets.slfn.inputs import BLOCK_ROWS
 
 FIRST_BATCH_ROWS = 64  # Smaller first batches are joined, since they are too few to measure a scale on.
+
+_REFERENCE = f"""\
+Parameters
+----------
+n_hidden : int, default=256
+    The number of hidden units. Their weights are Gaussian, and range from gentle to steep.
+activation : {{"tanh", "logistic", "relu"}}, default="tanh"
+    The hidden units' activation function.
+alpha : float or "auto", default="auto"
+    The ridge on the output weights. "auto" chooses it by leave-one-out error in `fit`, and by
+    generalised cross-validation in `partial_fit`. It also makes some units direct links to the inputs,
+    which it hardly penalises.
+scale : bool, default=True
+    Whether to scale the inputs. If not, the hidden layer does not depend on the data.
+{RANDOM_STATE}
+
+Attributes
+----------
+hidden_weights_ : ndarray of shape (n_features_in_ + 1, n_hidden)
+    The hidden layer, for unscaled inputs. The last row holds the biases.
+output_weights_ : ndarray of shape (n_hidden + 1, n_columns)
+    The least-squares output layer, before any calibration. The last row holds the intercepts.
+alpha_ : float
+    The ridge that was used. One that would be lost in rounding is raised to that level."""
 
 
 class _ELM(ShallowEstimator):
@@ -106,43 +131,83 @@ class _ELM(ShallowEstimator):
 
 
 class ELMRegressor(_ELM, ShallowRegressor):
-    """An extreme learning machine (Huang, Zhu and Siew, 2006) for regression.
+    __doc__ = numpydoc(
+        """Regression by an extreme learning machine (Huang, Zhu and Siew, 2006).
 
-    Parameters
-    ----------
-    n_hidden : int, default=256
-        The number of hidden units.
-    activation : {"tanh", "logistic", "relu"}, default="tanh"
-    alpha : float or "auto", default="auto"
-        The ridge. "auto" chooses it by leave-one-out error in `fit`, and by generalised cross-validation in
-        `partial_fit`. It also makes some units direct links to the inputs, which it hardly penalises.
-    scale : bool, default=True
-        Whether to scale the inputs. If not, the hidden layer does not depend on the data.
-    random_state : int, RandomState or None, default=None
-
-    Attributes
-    ----------
-    hidden_weights_ : array (n_features + 1, n_hidden), for unscaled inputs, biases last
-    output_weights_ : array (n_hidden + 1, n_outputs), intercepts last
-    alpha_ : float
-    """
+        The hidden layer is random, and the output layer is found in one step by ridge regression.
+        """,
+        _REFERENCE,
+        """
+        >>> import numpy as np
+        >>> from shallownets import ELMRegressor
+        >>> X = np.linspace(-3, 3, 200).reshape(-1, 1)
+        >>> model = ELMRegressor(random_state=0).fit(X, np.sin(X[:, 0]))
+        >>> model.predict([[0.5], [1.0]]).round(2)
+        array([0.48, 0.84])
+        """,
+    )
 
     def partial_fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Add a batch of rows. The first, with any up to 64 rows in all, fixes the hidden layer."""
+        """Add a batch of rows. The first, with any up to 64 rows in all, fixes the hidden layer.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (n_samples, n_features)
+            The batch's rows.
+        y : array-like of shape (n_samples,) or (n_samples, n_outputs)
+            Their targets.
+        sample_weight : array-like of shape (n_samples,), default=None
+            How much each row counts in the loss.
+
+        Returns
+        -------
+        self : object
+            The estimator, fitted to all batches so far.
+        """
         return self._partial_fit(X, y, sample_weight)
 
 
 class ELMClassifier(_ELM, ShallowClassifier):
-    """An extreme learning machine for classification, with the parameters and attributes of `ELMRegressor`.
+    __doc__ = numpydoc(
+        """Classification by an extreme learning machine (Huang, Zhu and Siew, 2006).
 
-    It fits 0/1 targets by least squares, and calibrates probabilities on its leave-one-out scores.
-    """
+        The hidden layer is random, and the output layer is fitted to targets of 0 and 1 by ridge
+        regression. Probabilities are calibrated on the leave-one-out scores.
+        """,
+        _REFERENCE,
+        """
+        >>> from sklearn.datasets import load_wine
+        >>> from sklearn.model_selection import train_test_split
+        >>> from shallownets import ELMClassifier
+        >>> X, X_test, y, y_test = train_test_split(*load_wine(return_X_y=True), random_state=0)
+        >>> model = ELMClassifier(random_state=0).fit(X, y)
+        >>> model.score(X_test, y_test) > 0.9
+        True
+        >>> model.predict_proba(X_test).shape
+        (45, 3)
+        """,
+        classes=True,
+    )
 
     def partial_fit(
         self, X: ArrayLike, y: ArrayLike, classes: Any = None, sample_weight: ArrayLike | None = None
     ) -> Self:
-        """Add a batch of rows. The first fixes the classes, and the rest as for `ELMRegressor`.
+        """Add a batch of rows. The first fixes the classes, and with any up to 64 rows the hidden layer.
 
-        Give `classes` with the first batch, unless that batch holds them all.
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (n_samples, n_features)
+            The batch's rows.
+        y : array-like of shape (n_samples,) or (n_samples, n_outputs)
+            Their targets.
+        classes : array-like of shape (n_classes,), default=None
+            All the labels. Give them with the first batch, unless that batch holds them all.
+        sample_weight : array-like of shape (n_samples,), default=None
+            How much each row counts in the loss.
+
+        Returns
+        -------
+        self : object
+            The estimator, fitted to all batches so far.
         """
         return self._partial_fit(X, y, sample_weight, classes)

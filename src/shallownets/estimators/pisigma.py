@@ -10,36 +10,51 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
 from shallownets.estimators.base import ShallowClassifier, ShallowEstimator, ShallowRegressor
+from shallownets.estimators.docstrings import RANDOM_STATE, numpydoc
 from shallownets.estimators.formula import can_be_evaluated, format_product
 from shallownets.fitting.memory import require_memory
 from shallownets.fitting.products import ProductRequest, fit_products, product_outputs
 from shallownets.pisigma.penalties import PENALTIES, Penalty
 from shallownets.problem import Matrix, Problem
 
+_REFERENCE = f"""\
+Parameters
+----------
+n_units : int, default=6
+    The most factors in a product.
+penalty : str or Penalty, default="group_lasso"
+    "group_lasso" and "smooth_group_lasso" remove units, "l12" and "smooth_l12" remove single weights,
+    and "l2" and "none" remove nothing. Only the online solver takes a `Penalty` object.
+alpha : float or "auto", default="auto"
+    The penalty's strength, beside half the mean squared error of the scaled target. With "auto", the
+    pruning solver chooses the product's size, and the online solver takes the paper's strength.
+select_features : bool, default=False
+    Whether the penalty also takes each feature as a group, and so removes features.
+solver : {{"prune", "online"}}, default="prune"
+    "prune" searches for a product and removes the units that it does not need. "online" is the
+    algorithm of Liu and Fan, which keeps every unit.
+learning_rate : float or "auto", default="auto"
+    The online solver's step. "auto" lowers it until training does not diverge.
+epochs : int or "auto", default="auto"
+    The online solver's passes over the rows. "auto" takes up to 5,000, and fewer on large tables.
+verbose : bool, default=False
+    Whether to print a line for each product.
+{RANDOM_STATE}
+
+Attributes
+----------
+products_ : list of Product
+    One for each output or class, except that two classes share one. Each has its `factors` (a row for
+    each unit, with the bias last), `gain` and `intercept`, in the units of `X` and `y`.
+n_units_ : int or ndarray
+    How many units are left. It is an array if there are several products, as are the next two.
+alpha_ : float or ndarray
+    The strength that was used.
+status_ : str, None or ndarray
+    How the online solver ended, or None for the pruning solver. A product that "diverged" is a constant."""
+
 
 class _PiSigma(ShallowEstimator):
-    """intercept + gain · ∏ₗ (vₗ·x + aₗ), with one product for each output or class.
-
-    Parameters
-    ----------
-    n_units : the most factors in a product.
-    penalty : a name in `shallownets.pisigma.penalties.PENALTIES`. "l2" and "none" remove nothing. The online
-        solver also takes a `Penalty`.
-    alpha : the penalty's strength, beside half the mean squared error of the scaled target; or "auto".
-    select_features : whether the penalty also takes each input as a group, and so removes inputs.
-    solver : "prune", or "online" for the algorithm of Liu and Fan, which keeps every unit.
-    learning_rate, epochs : numbers or "auto". Only the online solver reads them.
-    verbose : whether to print a line for each product.
-    random_state : seeds the starts.
-
-    Attributes
-    ----------
-    products_ : a `Product` for each output or class, on the caller's features and in the caller's units.
-    n_units_ : how many units are left; an array if there are several products.
-    alpha_ : the strength that was used; likewise.
-    status_ : how the online solver ended, or None; likewise. A product that "diverged" is a constant.
-    """
-
     def __init__(
         self,
         n_units: int = 6,
@@ -64,16 +79,39 @@ class _PiSigma(ShallowEstimator):
         self.random_state = random_state
 
     def get_support(self, indices: bool = False) -> np.ndarray:
-        """Which features some product reads: a mask (d,), or their indices."""
+        """Tell which features some product reads.
+
+        Parameters
+        ----------
+        indices : bool, default=False
+            Whether to give the features' indices in place of a mask.
+
+        Returns
+        -------
+        support : ndarray
+            A mask of shape (n_features_in_,), or the indices.
+        """
         check_is_fitted(self)
         mask = np.any([product.support for product in self.products_], axis=0)
         return np.flatnonzero(mask) if indices else mask
 
     def formula(self, digits: int | None = None, names: Sequence[str] | None = None) -> str:
-        """The model as arithmetic on the features' names, or on `names`: a line for each product.
+        """Write the model as arithmetic on the features' names.
 
         `DataFrame.eval` turns it into a regressor's `predict` or a classifier's `decision_function`, so a
-        name that pandas would misread is refused. `digits` rounds it for reading, and allows any name.
+        name that pandas would misread is refused.
+
+        Parameters
+        ----------
+        digits : int, default=None
+            The significant digits to round to. A rounded formula is for reading, and allows any name.
+        names : sequence of str, default=None
+            Names to use in place of the features' own.
+
+        Returns
+        -------
+        formula : str
+            A line for each product.
         """
         read = self.get_support(indices=True)
         own = getattr(self, "feature_names_in_", [f"x{i}" for i in range(self.n_features_in_)])
@@ -128,11 +166,42 @@ class _PiSigma(ShallowEstimator):
 
 
 class PiSigmaRegressor(_PiSigma, ShallowRegressor):
-    __doc__ = f"Regression by a Pi-Sigma network that finds its own size.\n\n{_PiSigma.__doc__}"
+    __doc__ = numpydoc(
+        """Regression by a Pi-Sigma network that finds its own size.
+
+        The model is `intercept + gain * (v1 @ x + a1) * (v2 @ x + a2) * ...`. Where the data support no
+        such product, it is ridge regression or a constant.
+        """,
+        _REFERENCE,
+        """
+        >>> import numpy as np
+        >>> from shallownets import PiSigmaRegressor
+        >>> X = np.random.default_rng(0).standard_normal((200, 4))
+        >>> y = (X[:, 0] + 2) * (X[:, 1] - 1)
+        >>> model = PiSigmaRegressor(select_features=True, random_state=0).fit(X, y)
+        >>> model.n_units_, model.get_support(indices=True).tolist()
+        (2, [0, 1])
+        """,
+    )
 
 
 class PiSigmaClassifier(_PiSigma, ShallowClassifier):
-    __doc__ = f"Classification by Pi-Sigma networks that find their own sizes.\n\n{_PiSigma.__doc__}"
+    __doc__ = numpydoc(
+        """Classification by Pi-Sigma networks that find their own sizes.
+
+        A class's logit is `intercept + gain * (v1 @ x + a1) * (v2 @ x + a2) * ...`. Where the data support
+        no such product, the model is logistic regression.
+        """,
+        _REFERENCE,
+        """
+        >>> from shallownets import PiSigmaClassifier
+        >>> X, y = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]
+        >>> model = PiSigmaClassifier(random_state=0).fit(X, y)
+        >>> model.n_units_, model.predict(X).tolist()
+        (2, [0, 1, 1, 0])
+        """,
+        classes=True,
+    )
 
 
 def _one_or_array(values: list[Any]) -> Any:

@@ -8,17 +8,65 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from shallownets.estimators.base import GroupAwareEstimator, ShallowClassifier, ShallowRegressor
+from shallownets.estimators.docstrings import RANDOM_STATE, numpydoc
 from shallownets.fitting.calibration import calibrated
 from shallownets.fitting.memory import require_memory
 from shallownets.fitting.model import Network
 from shallownets.fitting.search import Request, Search
 from shallownets.fitting.solvers import SOLVERS
+from shallownets.fitting.transforms import InputTransforms
 from shallownets.fitting.validation import Validator
-from shallownets.fitting.views import Views
 from shallownets.problem import Matrix, Problem
 from shallownets.scaling import Scaling, input_scalings
 from shallownets.slfn.activations import ACTIVATIONS
 from shallownets.slfn.inputs import BLOCK_ROWS
+
+_REFERENCE = f"""\
+Parameters
+----------
+n_hidden : int, default=100
+    The number of hidden units.
+activation : {{"auto", "relu", "tanh", "logistic"}}, default="auto"
+    The hidden units' activation function.
+alpha : float or "auto", default="auto"
+    The penalty. `alpha / 2` times the squared weights of both layers is added to the loss, which is
+    summed over the scaled rows.
+solver : {{"auto", "adam", "lm", "lbfgs", "cg", "usa", "linear"}}, default="auto"
+    "adam" trains both layers on mini-batches. "lm" (Levenberg-Marquardt), "lbfgs", "cg" and "usa" move
+    the hidden layer, and solve for the output layer by least squares. "linear" is ridge or logistic
+    regression, written as a network. "auto" chooses among "adam", "lm" and "linear".
+max_iter : int or None, default=None
+    The most iterations. None leaves it to the solver. An iteration of Adam is a pass over the rows,
+    or 32 steps if that is more.
+learning_rate : float or "auto", default="auto"
+    Adam's highest rate, or the step of "usa". The other solvers ignore it.
+early_stopping : bool, default=False
+    Whether to hold out rows in the final run, stop after ten iterations without a gain on them, and
+    keep the best iteration.
+verbose : bool, default=False
+    Whether to show a progress bar for each run.
+{RANDOM_STATE}
+
+Attributes
+----------
+hidden_weights_ : ndarray of shape (n_features_in_ + 1, n_hidden)
+    The hidden layer, for unscaled inputs. The last row holds the biases.
+output_weights_ : ndarray of shape (n_hidden + 1, n_columns)
+    The output layer, which gives predictions or logits. The last row holds the biases.
+solver_ : str
+    The solver that was used. It is "linear" if no network clearly beat a linear model.
+activation_ : str
+    The activation function that was used.
+alpha_ : float
+    The penalty that was used.
+loss_curve_ : list of float
+    The mean training loss after each iteration of the final run.
+validation_curve_ : list of float
+    The same on the held-out rows. It is empty without `early_stopping`.
+n_iter_ : int
+    The number of iterations in the final run.
+status_ : {{"converged", "max_iterations", "stalled", "diverged"}}
+    How the final run ended. Divergence also gives a `ConvergenceWarning`."""
 
 
 class _SLFN(GroupAwareEstimator):
@@ -82,8 +130,9 @@ class _SLFN(GroupAwareEstimator):
                 targets = replace(targets, scale=np.full_like(targets.scale, 0.5))
             problem = replace(problem, T=targets.transform(problem.T), widths=())
         seed = int(self._rng().integers(2**32))
-        validator = Validator(problem, Views(problem.X, scalings), seed, self.verbose)
-        (run, trial), held_out = Search(validator, request).fit(), validator.held_out
+        validator = Validator(problem, InputTransforms(problem.X, scalings), seed, self.verbose)
+        search = Search(validator, request)
+        run, trial, held_out = search.fit(), search.best, validator.held_out
 
         output = run.network.output.astype(np.float64)
         if cross_entropy:
@@ -112,41 +161,42 @@ class _SLFN(GroupAwareEstimator):
 
 
 class SLFNRegressor(_SLFN, ShallowRegressor):
-    """A network of one hidden layer for regression. What is left at "auto" is chosen on held-out rows.
+    __doc__ = numpydoc(
+        """Regression by a network of one hidden layer, in which both layers are trained.
 
-    Parameters
-    ----------
-    n_hidden : int, default=100
-        The number of hidden units.
-    activation : {"auto", "relu", "tanh", "logistic"}, default="auto"
-    alpha : float or "auto", default="auto"
-        The penalty on the squared weights of both layers, against the loss summed over the rows.
-    solver : {"auto", "adam", "lm", "lbfgs", "cg", "usa", "linear"}, default="auto"
-    max_iter : int or None, default=None
-        The most iterations. None leaves it to the solver.
-    learning_rate : float or "auto", default="auto"
-        Adam's highest rate, or USA's step.
-    early_stopping : bool, default=False
-        Whether to hold out some rows, and keep the iteration that does best on them.
-    verbose : bool, default=False
-        Whether to show progress bars.
-    random_state : int, RandomState or None, default=None
-
-    Attributes
-    ----------
-    hidden_weights_ : array (n_features + 1, n_hidden), for unscaled inputs, biases last
-    output_weights_ : array (n_hidden + 1, n_outputs), biases last
-    solver_, activation_, alpha_ : what was used
-    loss_curve_ : the mean training loss after each iteration
-    validation_curve_ : the same on the held-out rows, with `early_stopping`
-    n_iter_ : int
-    status_ : {"converged", "max_iterations", "stalled", "diverged"}
-    """
+        It scales its own inputs and targets. Whatever is left at "auto" is chosen on held-out rows.
+        """,
+        _REFERENCE,
+        """
+        >>> import numpy as np
+        >>> from shallownets import SLFNRegressor
+        >>> X = np.linspace(-3, 3, 200).reshape(-1, 1)
+        >>> model = SLFNRegressor(n_hidden=10, random_state=0).fit(X, np.sin(X[:, 0]))
+        >>> model.predict([[0.5], [1.0]]).round(2)
+        array([0.48, 0.84])
+        """,
+    )
 
 
 class SLFNClassifier(_SLFN, ShallowClassifier):
-    """The same network for classification, with the parameters and attributes of `SLFNRegressor`.
+    __doc__ = numpydoc(
+        """Classification by a network of one hidden layer, in which both layers are trained.
 
-    "adam" and "linear" minimise cross-entropy, and the other solvers squared error. Either way the outputs
-    are logits, calibrated on held-out rows.
-    """
+        It scales its own inputs. Whatever is left at "auto" is chosen on held-out rows. "adam" and
+        "linear" minimise cross-entropy, and the other solvers squared error. Either way the outputs are
+        logits, calibrated on held-out rows.
+        """,
+        _REFERENCE,
+        """
+        >>> from sklearn.datasets import load_wine
+        >>> from sklearn.model_selection import train_test_split
+        >>> from shallownets import SLFNClassifier
+        >>> X, X_test, y, y_test = train_test_split(*load_wine(return_X_y=True), random_state=0)
+        >>> model = SLFNClassifier(n_hidden=32, random_state=0).fit(X, y)
+        >>> model.score(X_test, y_test) > 0.9
+        True
+        >>> model.predict_proba(X_test).shape
+        (45, 3)
+        """,
+        classes=True,
+    )

@@ -35,14 +35,11 @@ def adam(problem: Problem, settings: Settings, rng: np.random.Generator) -> Iter
     so the result does not depend on it.
     """
     n_rows, n_inputs = problem.X.shape
-    size = min(n_rows, 32 if n_rows < 2000 else 64 if n_rows < LARGE else 128)
-    dense = isinstance(problem.X, np.ndarray)
-    replicas = 2 if n_rows >= LARGE and dense else 1
-    steps = max(ROUND, ceil(n_rows / size / replicas))
-    wanted = settings.budget * (40 if dense else 12) * np.sqrt(max(n_rows, 100)) / replicas
-    iterations = settings.max_iter or max(1, round(wanted / steps))
+    size, replicas, steps, iterations = plan(n_rows, isinstance(problem.X, np.ndarray), settings)
     # Wider networks and longer runs both get further with smaller steps.
-    peak = settings.learning_rate or min(0.02, 12 / np.sqrt(settings.n_hidden * iterations * steps))
+    peak = settings.learning_rate or min(
+        0.02, 12 / np.sqrt(settings.n_hidden * iterations * steps * max(size / 128, 1))
+    )
     rates = rate_schedule(iterations * steps, peak).reshape(iterations, steps)
 
     start = _starting_network(problem, settings, rng)
@@ -54,8 +51,9 @@ def adam(problem: Problem, settings: Settings, rng: np.random.Generator) -> Iter
     losses = [mean_loss(start.output[-1:], problem)]
     network = start
     with one_blas_thread() as threads, ThreadPoolExecutor(1) as second_thread:
-        for own_rates, batches in zip(rates, shuffled, strict=False):
-            offsets = noise.offsets(batches)
+        for done, (own_rates, batches) in enumerate(zip(rates, shuffled, strict=False)):
+            # The noise fades over the last quarter of the run, so that the fit ends on the true rows.
+            offsets = noise.offsets(batches, 4 - (4 * done + 2) / iterations)
             loss = 0.0
             for first in range(0, steps, ROUND if replicas > 1 else steps):
                 part = slice(first, first + ROUND) if replicas > 1 else slice(None)
@@ -78,6 +76,16 @@ def adam(problem: Problem, settings: Settings, rng: np.random.Generator) -> Iter
     if losses[-1] > 2 * losses[0] + 0.01:
         return "diverged"
     return "converged" if abs(losses[-2] - losses[-1]) <= 0.01 * losses[0] + 1e-6 else "max_iterations"
+
+
+def plan(n_rows: int, dense: bool, settings: Settings) -> tuple[int, int, int, int]:
+    """The batch size, the replicas, the steps of each in an iteration, and the iterations."""
+    merged = 2 if settings.noise and n_rows >= LARGE else 1  # Noisy rows do better in fewer, larger batches.
+    size = min(n_rows, merged * (32 if n_rows < 2000 else 64 if n_rows < LARGE else 128))
+    replicas = 2 if n_rows >= LARGE and dense else 1
+    steps = max(ROUND, ceil(n_rows / size / replicas))
+    wanted = settings.length * (40 if dense else 12) * np.sqrt(max(n_rows, 100)) / replicas / merged
+    return size, replicas, steps, settings.max_iter or max(1, round(wanted / steps))
 
 
 def rate_schedule(steps: int, peak: float) -> np.ndarray:

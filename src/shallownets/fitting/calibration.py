@@ -1,7 +1,7 @@
 """Probabilities from logits, and logits from the scores of a least-squares fit."""
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import minimize, minimize_scalar
 from scipy.special import expit, softmax
 
 from shallownets.fitting.model import row_losses
@@ -14,6 +14,21 @@ def probabilities(logits: np.ndarray) -> np.ndarray:
     """Probabilities (N, classes) from one output's logits: (N, 1) for two classes, else (N, classes)."""
     logits = logits.astype(np.float64)
     return expit(np.hstack([-logits, logits])) if logits.shape[1] == 1 else softmax(logits, axis=1)
+
+
+def fit_temperature(
+    logits: np.ndarray, T: np.ndarray, weights: np.ndarray, widths: tuple[int, ...], prior: float = 12.0
+) -> tuple[float, float]:
+    """The divisor of held-out logits that gives the least summed log loss, and what its prior adds to that.
+
+    The prior is on the squared logarithm. Without it, a few lucky rows would make the model overconfident.
+    """
+
+    def loss(log: float) -> float:
+        return row_losses(logits / np.exp(log), T, widths) @ weights + prior * log**2
+
+    log = minimize_scalar(loss, bounds=(-1.5, 1.5), options={"xatol": 0.01}).x
+    return float(np.exp(log)), float(prior * log**2)
 
 
 def calibrate(
@@ -96,8 +111,8 @@ def _platt(scores: np.ndarray, onehot: np.ndarray, weights: np.ndarray) -> tuple
         return loss, np.append(np.vdot(odds, centred) - agreement, odds.sum(axis=1) - totals)
 
     start = np.append(1.0, np.log(totals))
-    # The slope stays positive, so that even useless scores keep their order.
-    bounds = [(1e-3, None)] + [(None, None)] * len(mean)
+    # The slope is at least about its standard error, so that scores keep their order where few rows test it.
+    bounds = [(min(weights.sum() ** -0.5, 1), None)] + [(None, None)] * len(mean)
     best = minimize(log_loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-7}).x
     slope = best[0] / spread
     return slope, best[1:] - slope * mean

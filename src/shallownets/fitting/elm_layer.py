@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from shallownets.fitting.model import random_layer, typical_norm
-from shallownets.fitting.views import Views
+from shallownets.fitting.transforms import InputTransforms
 from shallownets.problem import Matrix
 from shallownets.scaling import InputScalings, Scaling, input_scalings
 from shallownets.slfn.inputs import require_finite
@@ -57,7 +57,7 @@ def scaled_layer(
         scalings = InputScalings(*(Scaling(each.center[varying], each.scale[varying]) for each in scalings))
 
     n_links = len(varying) if links and 2 * len(varying) <= units else 0
-    layer = _random_units(Views(seen, scalings), units - n_links, activation, rng)
+    layer = _random_units(InputTransforms(seen, scalings), units - n_links, activation, rng)
     if n_links:
         direct = LINK_GAIN * np.eye(n_links + 1, n_links)
         direct[-1] = activation == "relu"  # A bias of 1 keeps it on the sloping side.
@@ -66,10 +66,12 @@ def scaled_layer(
     return HiddenLayer(weights, n_links)
 
 
-def _random_units(views: Views, units: int, activation: str, rng: np.random.Generator) -> np.ndarray:
-    """(d + 1, units) for the raw inputs. Each view that may hold the signal gets some of the units."""
-    (n_rows, n_inputs), (standard, robust) = views.X.shape, views.scalings
-    gains, sample = _gains(n_inputs, units, activation), views.X[:: n_rows // 128 + 1]
+def _random_units(
+    transforms: InputTransforms, units: int, activation: str, rng: np.random.Generator
+) -> np.ndarray:
+    """(d + 1, units) for the raw inputs. Each transform that may hold the signal gets some of the units."""
+    (n_rows, n_inputs), (standard, robust) = transforms.X.shape, transforms.scalings
+    gains, sample = _gains(n_inputs, units, activation), transforms.X[:: n_rows // 128 + 1]
 
     def drawn(scaling: Scaling, gains: np.ndarray) -> np.ndarray:
         return scaling.fold(random_layer(n_inputs, gains, typical_norm(scaling.transform(sample)), rng))
@@ -77,9 +79,9 @@ def _random_units(views: Views, units: int, activation: str, rng: np.random.Gene
     layer = np.empty((n_inputs + 1, units))
     layer[:, 0::2] = drawn(standard if activation == "relu" else robust, gains[0::2])  # ReLU never saturates.
     layer[:, 1::2] = drawn(standard, gains[1::2])
-    if n_inputs <= WHITENED_COLUMNS and (axes := views.matrix("whitened")) is not None:
+    if n_inputs <= WHITENED_COLUMNS and (axes := transforms.matrix("whitened")) is not None:
         count = axes.shape[1]
-        layer[:, 1::4] = views.fold("whitened", random_layer(count, gains[1::4], np.sqrt(count), rng))
+        layer[:, 1::4] = transforms.fold("whitened", random_layer(count, gains[1::4], np.sqrt(count), rng))
     return layer
 
 

@@ -28,20 +28,19 @@ class Network(NamedTuple):
 class Settings:
     """One run of a solver. `None` leaves the choice to the solver.
 
-    It minimises the summed loss plus `alpha / 2` times the squared weights. `budget`, the training
-    budget, multiplies the solver's own number of iterations.
-    `noise` is the standard deviation of what Adam adds to the inputs.
+    It minimises the summed loss plus `alpha / 2` times the squared weights. `length` multiplies the solver's
+    own number of iterations. `noise` is the standard deviation of what Adam adds to the inputs.
     """
 
     solver: str
     n_hidden: int
     activation: str
     alpha: float
-    view: str = "scaled"
-    noise: float = 0.0
-    budget: float = 1
     max_iter: int | None = None
     learning_rate: float | None = None
+    transform: str = "scaled"
+    noise: float = 0.0
+    length: float = 1
 
 
 # A solver yields its network and mean loss after each iteration, at least once, and returns a status.

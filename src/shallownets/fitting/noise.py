@@ -8,7 +8,7 @@ from shallownets.slfn.threads import ordered_map
 
 GAUSSIAN_VALUES = 2**15
 CELL_ROWS, MOST_CELLS = 25, 256  # for each class
-LOCAL_SHARE = 1.8  # times the Gaussian noise's standard deviation
+LOCAL_SHARE = 2.0  # times the Gaussian noise's standard deviation
 
 
 class InputNoise:
@@ -36,15 +36,15 @@ class InputNoise:
             parts.append(departures.ravel())
         self.table = np.concatenate(parts, dtype=np.float32)
 
-    def offsets(self, rows: np.ndarray) -> np.ndarray:
-        """Where the two slices start for each of these row numbers: (..., 2). Offset 0 holds zeros."""
+    def offsets(self, rows: np.ndarray, share: float = 1.0) -> np.ndarray:
+        """Where the slices start for these row numbers: (..., 2). All but a `share` start at 0, on zeros."""
         offsets = np.zeros((*rows.shape, 2), np.int64)
         if self._gaussian:
             offsets[..., 0] = self._width + self._rng.integers(GAUSSIAN_VALUES, size=rows.shape)
         if self._local:
             member = self._first[rows] + (self._rng.random(rows.shape) * self._size[rows]).astype(np.int64)
             offsets[..., 1] = GAUSSIAN_VALUES + (2 + member) * self._width
-        return offsets
+        return offsets * (self._rng.random(offsets.shape) < share) if self._gaussian else offsets
 
 
 def _cells(problem: Problem, rng: np.random.Generator) -> np.ndarray:

@@ -14,6 +14,10 @@ _MOST_STEPS = 2_000_000
 _RATES = 0.01 / 4.0 ** np.arange(16)  # to be divided by the inputs' mean squared length
 
 
+def default_epochs(n_rows: int) -> int:
+    return max(10, min(_PAPERS_EPOCHS, _MOST_STEPS // n_rows))
+
+
 def fit_online(
     X: np.ndarray,
     y: np.ndarray,
@@ -27,9 +31,9 @@ def fit_online(
     epochs: int | None,
 ) -> ProductFit:
     """Fit y (N,) from scaled X (N, d). Settings that are None are chosen here. Divergence gives the mean."""
-    count, spread = weights.sum(), float(np.sqrt(np.average(y * y, weights=weights))) or 1.0
+    spread = float(np.sqrt(np.average(y * y, weights=weights))) or 1.0
     lam = _PAPERS_LAM if alpha is None else alpha * len(y)
-    epochs = epochs or max(10, min(_PAPERS_EPOCHS, _MOST_STEPS // len(y)))
+    epochs = epochs or default_epochs(len(y))
     # The product is homogeneous, so scaling a row and its target weights that row's error.
     order, root = rng.permutation(len(y)), np.sqrt(weights / weights.mean())
     inputs = (np.c_[X, -np.ones(len(y))] * root[:, None] ** (1 / n_units))[order]
@@ -50,7 +54,6 @@ def fit_online(
             fit = train(min(trials, key=lambda trial: trial.loss[-1]).weights, eta, epochs - epochs // 10)
             if fit.status != "diverged":
                 factors = fit.weights * np.append(np.ones(X.shape[1]), -1)
-                leverage = min((n_units * np.count_nonzero(X.any(axis=0)) + 1) / count, 1 - 1e-12)
-                return ProductFit(Product(factors, spread, 0.0), lam / len(y), leverage, fit.status)
+                return ProductFit(Product(factors, spread, 0.0), lam / len(y), status=fit.status)
     mean = Product(np.empty((0, inputs.shape[1])), 0.0, float(np.average(y, weights=weights)))
-    return ProductFit(mean, lam / len(y), 0.0, "diverged")
+    return ProductFit(mean, lam / len(y), status="diverged")

@@ -7,17 +7,10 @@ from scipy import sparse
 
 from shallownets.fitting.calibration import calibrate
 from shallownets.fitting.model import constant_outputs, row_losses
-from shallownets.fitting.online import fit_online
+from shallownets.fitting.online import default_epochs, fit_online
 from shallownets.fitting.search import Request, Search
-from shallownets.fitting.search_constants import (
-    CLEARLY,
-    LEAST_LOGISTIC_ALPHA,
-    LEAST_LOGISTIC_SCALE,
-    OUTLIER_PRICE,
-    OUTLIER_SCALES,
-)
-from shallownets.fitting.validation import Validator, advantage
-from shallownets.fitting.views import Views
+from shallownets.fitting.transforms import FAR, InputTransforms
+from shallownets.fitting.validation import CLEARLY, Validator, advantage, stray_losses
 from shallownets.pisigma.penalties import PENALTIES, Penalty
 from shallownets.pisigma.product import Product
 from shallownets.pisigma.pruning import ProductFit, PruningSolver
@@ -61,13 +54,12 @@ def fit_products(problem: Problem, request: ProductRequest, rng: np.random.Gener
     """
     problem = replace(problem, X=problem.X.astype(np.float64, copy=False))
     fits = _fit_rows(problem, request, rng)
-    usual = (abs(input_scalings(problem.X).robust.transform(problem.X)) > OUTLIER_SCALES).sum(axis=1) == 0
+    usual = (abs(input_scalings(problem.X).robust.transform(problem.X)) > FAR).sum(axis=1) == 0
     if usual.all() or not usual.any():
         return fits
     trimmed = _fit_rows(problem.subset(usual), request, rng)
     null = row_losses(constant_outputs(problem)[None], problem.T, problem.widths)
-    # The trimmed fit is wild where it saw no rows, so each outlier is charged a fixed price.
-    losses = np.where(usual, _losses(trimmed, problem), null + OUTLIER_PRICE * null.mean())
+    losses = np.where(usual, _losses(trimmed, problem), stray_losses(null))
     return trimmed if advantage(losses, _losses(fits, problem), problem) > CLEARLY else fits
 
 
@@ -79,17 +71,36 @@ def _losses(fits: list[ProductFit], problem: Problem) -> np.ndarray:
 def _fit_rows(problem: Problem, request: ProductRequest, rng: np.random.Generator) -> list[ProductFit]:
     scaling = Scaling.of_inputs(problem.X)
     scaled = replace(problem, X=scaling.transform(problem.X))
-    fits = [_fit_one(scaled, y, request, rng) for y in _targets(problem).T]
     if problem.widths:
-        fits = _as_logits(fits, scaled, request, int(rng.integers(2**32)))
+        fits = _classification(scaled, request, rng)
+    else:
+        fits = [_regression(scaled, y, request, rng) for y in problem.T.T]
     return [
         replace(fit, product=replace(fit.product, factors=scaling.fold(fit.product.factors.T).T))
         for fit in fits
     ]
 
 
-def _targets(problem: Problem) -> np.ndarray:
-    return 2 * problem.T - 1 if problem.widths else problem.T
+def _regression(
+    rows: Problem, y: np.ndarray, request: ProductRequest, rng: np.random.Generator
+) -> ProductFit:
+    """A product whose size was chosen gives way to ridge regression unless it also extrapolates.
+
+    New rows can lie far outside the range of skewed columns. So the product is refitted without the outermost
+    rows, and is charged for the refit's errors, and for how far the two disagree as far out again.
+    """
+    fit = _fit_one(rows, y, request, rng)
+    if not request.chooses_size or fit.product.n_units < 2:
+        return fit
+    lengths = np.sqrt((rows.X * rows.X) @ fit.product.support)
+    inner, outer = np.split(np.argsort(lengths), [-round(len(y) ** 0.5)])
+    refit = refitted(fit.product, rows.X[inner], y[inner], rows.weights[inner])
+    beyond = rows.X[outer] * (lengths.max() / (lengths[inner[-1]] or 1))
+    doubt = rows.weights[outer] @ (fit.product.predict(beyond) - refit.predict(beyond)) ** 2
+    ridge = _fit_one(rows, y, replace(request, n_units=1), rng)
+    error, rival = rows.weights @ (product_outputs([refit, ridge.product], rows.X) - y[:, None]) ** 2
+    # Far out, ridge regression's errors grow too, as much faster as they are larger here.
+    return fit if error + doubt * error / rival < rival else ridge
 
 
 def _fit_one(rows: Problem, y: np.ndarray, request: ProductRequest, rng: np.random.Generator) -> ProductFit:
@@ -119,49 +130,70 @@ def _fit_one(rows: Problem, y: np.ndarray, request: ProductRequest, rng: np.rand
     return solver.best() if alpha is None else solver.path([alpha])[0]
 
 
-def _as_logits(fits: list[ProductFit], rows: Problem, request: ProductRequest, seed: int) -> list[ProductFit]:
-    """Calibrate the least-squares fits of ±1, or take logistic regression if they are not clearly better."""
+def _classification(rows: Problem, request: ProductRequest, rng: np.random.Generator) -> list[ProductFit]:
+    """Calibrated least-squares fits of ±1, unless held-out rows favour a simpler model that is allowed."""
+    fits, seed = [_fit_one(rows, 2 * y - 1, request, rng) for y in rows.T.T], int(rng.integers(2**32))
     spread = np.sqrt((rows.X * rows.X).mean(axis=0))
     read = np.any([fit.product.support for fit in fits], axis=0) if request.select_features else spread > 0
     columns = np.flatnonzero(read) if read.any() else [0]
-    # A variance of 1 for rare categories too, or the least penalty would be too much for them.
-    X, unit = (
-        rows.X[:, columns],
-        Scaling(np.zeros(len(columns)), spread[columns].clip(min=LEAST_LOGISTIC_SCALE)),
-    )
-    validator = Validator(rows, Views(X, InputScalings(unit, unit)), seed, every_fold=True)
-    held_out = validator.held_out
-    scores = np.vstack([_held_out_scores(fits, rows, fold, request.prunes) for fold in validator.folds])
-    slopes, offsets = calibrate(scores, held_out.T, held_out.weights, rows.widths)
-    products = [
-        Product(
-            fit.product.factors,
-            float(fit.product.gain * slope),
-            float(fit.product.intercept * slope + offset),
-        )
-        for fit, slope, offset in zip(fits, slopes, offsets, strict=True)
+    # A variance of 1 for rare categories too, or logistic regression's least penalty would be too much.
+    unit = Scaling(np.zeros(len(columns)), spread[columns].clip(min=0.1))
+    transforms = InputTransforms(rows.X[:, columns], InputScalings(unit, unit))
+    validator = Validator(rows, transforms, seed, every_fold=request.chooses_size)
+    fits, losses = _as_logits(fits, validator, request)
+    if request.solver == "online" and request.epochs is None:  # With few rows, a long run can overfit.
+        short = replace(request, epochs=max(10, default_epochs(len(rows.T)) // 20))
+        early = [_fit_one(rows, 2 * y - 1, short, rng) for y in rows.T.T]
+        early, early_losses = _as_logits(early, validator, short)
+        learnt = advantage(early_losses, validator.null_losses, validator.held_out) > 3 * CLEARLY
+        return early if learnt and advantage(early_losses, losses, validator.held_out) > CLEARLY else fits
+    if not (request.chooses_size and read.any()):
+        return fits
+    # A weaker penalty is sharper on most rows, and far worse on a few.
+    search = Search(validator, Request(2 * len(fits), "linear"), least_alpha=1.0)
+    hidden, output, _ = search.fit().network
+    # The products' starts saw the held-out rows, so their extra weights are charged for, as by the AIC.
+    extra = sum(np.count_nonzero(fit.product.factors[:, :-1]) - fit.product.support.sum() for fit in fits)
+    gain = advantage(losses + extra / rows.weights.sum(), search.best.losses, validator.held_out)
+    if max(fit.product.n_units for fit in fits) > 1 and gain >= CLEARLY:
+        return fits
+    return [
+        replace(fit, product=Product(factor[None], 1.0, float(bias)).widened(np.append(read, True)))
+        for fit, factor, bias in zip(fits, hidden.T, output[-1], strict=False)
     ]
-    if request.chooses_size and read.any():
-        final, trial = Search(validator, Request(2 * len(fits), "linear"), LEAST_LOGISTIC_ALPHA).fit()
-        losses = row_losses(scores * slopes + offsets, held_out.T, rows.widths)
-        # The products' starts saw the held-out rows, so their extra weights are charged for, as by the AIC.
-        extra = sum(np.count_nonzero(each.factors[:, :-1]) - each.support.sum() for each in products)
-        losses += extra / rows.weights.sum()
-        if max(each.n_units for each in products) < 2 or advantage(losses, trial.losses, held_out) < CLEARLY:
-            products = [
-                Product(factor[None], 1.0, float(bias)).widened(np.append(read, True))
-                for factor, bias in zip(final.network.hidden.T, final.network.output[-1], strict=False)
-            ]
-    return [replace(fit, product=product) for fit, product in zip(fits, products, strict=True)]
 
 
-def _held_out_scores(fits: list[ProductFit], rows: Problem, fold: np.ndarray, refit: bool) -> np.ndarray:
-    """(n, k): what the products would give for a fold's rows, had they been fitted without them."""
-    held_out, rest = rows.subset(fold), rows.subset(rows.observations - fold)
-    scores = []
-    for fit, y, y_rest in zip(fits, _targets(held_out).T, _targets(rest).T, strict=True):
-        if refit and fit.product.n_units > 1 and len(y_rest):
-            scores.append(refitted(fit.product, rest.X, y_rest, rest.weights).predict(held_out.X))
-        else:  # The leave-one-out formula, as if all rows had the same leverage.
+def _as_logits(
+    fits: list[ProductFit], validator: Validator, request: ProductRequest
+) -> tuple[list[ProductFit], np.ndarray]:
+    """The fits after Platt's scaling, and the log loss of each held-out row."""
+    held_out = validator.held_out
+    scores = np.column_stack([_held_out_scores(fit, k, validator, request) for k, fit in enumerate(fits)])
+    slopes, offsets = calibrate(scores, held_out.T, held_out.weights, held_out.widths)
+    scaled = [
+        replace(
+            fit, product=Product(fit.product.factors, fit.product.gain * a, fit.product.intercept * a + b)
+        )
+        for fit, a, b in zip(fits, slopes.tolist(), offsets.tolist(), strict=True)
+    ]
+    return scaled, row_losses(scores * slopes + offsets, held_out.T, held_out.widths)
+
+
+def _held_out_scores(
+    fit: ProductFit, column: int, validator: Validator, request: ProductRequest
+) -> np.ndarray:
+    """What a class's product would give for each fold's rows, had it been fitted without them."""
+    rows, scores = validator.problem, []
+    for fold in validator.folds:
+        held_out, rest = rows.subset(fold), rows.subset(rows.observations - fold)
+        y, y_rest = (2 * part.T[:, column] - 1 for part in (held_out, rest))
+        if not len(y_rest) or (request.chooses_size and fit.product.n_units < 2):
+            # The leave-one-out formula for ridge regression, as if all rows had the same leverage.
             scores.append((fit.product.predict(held_out.X) - fit.leverage * y) / (1 - fit.leverage))
-    return np.column_stack(scores)
+        elif request.chooses_size:
+            scores.append(refitted(fit.product, rest.X, y_rest, rest.weights).predict(held_out.X))
+        else:  # With more weights than the rows determine, a refit would keep what it knew of the fold.
+            own = fit.product.predict(rows.X)
+            afresh = _fit_one(rest, y_rest, request, np.random.default_rng(validator.seed)).product
+            scores.append(afresh.predict(held_out.X).clip(own.min(), own.max()))
+    return np.concatenate(scores)

@@ -45,7 +45,7 @@ def iterate(
         return Network(point.weights, output, settings.activation), point.loss / 2 / problem.weights.sum()
 
     losses, points = [point.loss], method(objective, point)
-    for _ in range(settings.max_iter or round(settings.budget * iterations)):
+    for _ in range(settings.max_iter or round(settings.length * iterations)):
         try:
             reached = next(points)
         except StopIteration as stop:

@@ -1,12 +1,13 @@
 """The estimators' solvers by name, and the loop that runs one."""
 
 from collections.abc import Callable
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
 from tqdm import tqdm
 
-from shallownets.fitting.adam import adam
+from shallownets.fitting.adam import adam, plan
 from shallownets.fitting.lbfgs import lbfgs
 from shallownets.fitting.levenberg_marquardt import levenberg_marquardt
 from shallownets.fitting.linear import linear
@@ -34,6 +35,16 @@ class TrainingResult(NamedTuple):
     losses: list[float]
     watched_losses: list[float]
     status: Status
+
+
+def work(problem: Problem, width: float, dense: bool, settings: Settings) -> float:
+    """Roughly what a run on `width` entries a row costs. A unit is Adam's work for one weight and one row."""
+    (n_rows, outputs), units = problem.T.shape, settings.n_hidden
+    entries = width if dense else 10 * width  # Sparse products are that much slower.
+    if settings.solver == "adam":
+        return prod(plan(n_rows, dense, settings)) * units * (entries + outputs + 30)
+    each_row = {"linear": entries * (30 + 3 * outputs) + 500 * outputs, "lm": ((width + 2) * units) ** 2 / 2}
+    return (settings.max_iter or 50) * n_rows * each_row.get(settings.solver, 3 * units * (entries + units))
 
 
 @one_blas_thread()

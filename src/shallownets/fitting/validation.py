@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shallownets.fitting import search_constants as constants
+from shallownets.fitting.calibration import fit_temperature
 from shallownets.fitting.model import Settings, constant_outputs, row_losses
 from shallownets.fitting.solvers import TrainingResult, run
-from shallownets.fitting.views import Views
+from shallownets.fitting.transforms import InputTransforms
 from shallownets.problem import Problem
 
+CLEARLY = 1.0  # standard errors by which a riskier model must be better; higher keeps more real gains out
+SCORED_ROWS = 200  # informative rows to score on; further folds are used to reach it, each at a run's cost
 _FAILED = 1e100  # the loss of an output that is not finite; its square still is
 
 
@@ -43,6 +45,14 @@ def advantage(losses: np.ndarray, rival: np.ndarray, rows: Problem) -> float:
     return float(gains.sum() / (np.sqrt(squares.sum()) + 1e-300))
 
 
+def stray_losses(null_losses: np.ndarray) -> np.ndarray:
+    """The most that a model which takes far values for stray entries is charged for each row.
+
+    It is the constant model's loss and a fixed price, so one fill value cannot outweigh the other rows.
+    """
+    return null_losses + 10 * null_losses.mean()
+
+
 def informative_rows(problem: Problem) -> float:
     """The effective sample size, less the commonest class: a rare class's rows are what a score rests on."""
     total = problem.weights.sum()
@@ -56,15 +66,18 @@ class Validator:
     """Splits the rows into folds, and holds out each of the first few in turn."""
 
     def __init__(
-        self, problem: Problem, views: Views, seed: int, verbose: bool = False, every_fold: bool = False
+        self,
+        problem: Problem,
+        transforms: InputTransforms,
+        seed: int,
+        verbose: bool = False,
+        every_fold: bool = False,
     ) -> None:
-        self.problem, self.views, self.seed, self.verbose = problem, views, seed, verbose
+        self.problem, self.transforms, self.seed, self.verbose = problem, transforms, seed, verbose
         size = informative_rows(problem)
-        self.n_folds = int(
-            np.clip(size // constants.ROWS_PER_FOLD, constants.FEWEST_FOLDS, constants.MOST_FOLDS)
-        )
-        needed = min(ceil(constants.SCORED_ROWS * self.n_folds / max(size, 1)), self.n_folds)
-        n_used = max(needed, constants.FEWEST_FOLDS) if every_fold else needed
+        self.n_folds = int(np.clip(size // 2500, 5, 40))  # A large table holds out a smaller share.
+        needed = min(ceil(SCORED_ROWS * self.n_folds / max(size, 1)), self.n_folds)
+        n_used = max(needed, 5) if every_fold else needed
         self.folds = problem.folds(self.n_folds, n_used, np.random.default_rng(seed))
         # In `held_out`, X holds the rows' numbers.
         parts = [replace(problem, X=np.arange(len(problem.T))).subset(fold) for fold in self.folds]
@@ -72,19 +85,20 @@ class Validator:
         numbers, T, weights, counts = map(np.concatenate, columns)
         groups = None if problem.groups is None else problem.groups[numbers]
         self.held_out = replace(problem, X=numbers, T=T, weights=weights, counts=counts, groups=groups)
-        null_losses = row_losses(constant_outputs(problem)[None], self.held_out.T, problem.widths)
-        self._null_loss = null_losses @ self.held_out.weights + 1e-300
+        self.null_losses = row_losses(constant_outputs(problem)[None], T, problem.widths)
 
-    def view(self, name: str) -> Problem:
-        return replace(self.problem, X=self.views.inputs(name))
+    def transformed(self, name: str) -> Problem:
+        return replace(self.problem, X=self.transforms.inputs(name))
 
-    def split(self, view: str, fold: np.ndarray) -> tuple[Problem, Problem]:
+    def split(self, transform: str, fold: np.ndarray) -> tuple[Problem, Problem]:
         """The rows to train on, and those held out. A lone row has to be both."""
-        rows, rest = self.view(view), self.problem.observations - fold
+        rows, rest = self.transformed(transform), self.problem.observations - fold
         return rows.subset(rest) if rest.any() else rows, rows.subset(fold)
 
     def label(self, settings: Settings, stage: str) -> str:
-        described = f"{settings.solver}, {settings.activation}, {settings.view}, alpha={settings.alpha:.2g}"
+        described = (
+            f"{settings.solver}, {settings.activation}, {settings.transform}, alpha={settings.alpha:.2g}"
+        )
         return f"{stage} {described}" if self.verbose else ""
 
     @np.errstate(over="ignore", invalid="ignore")
@@ -92,25 +106,23 @@ class Validator:
         """Train and score on each fold in turn. If the settings fall clearly behind a rival, return that."""
         results, parts = [], []
         for fold in self.folds:
-            training, rows = self.split(settings.view, fold)
+            training, rows = self.split(settings.transform, fold)
             results.append(run(training, settings, self.seed, label=self.label(settings, "trying")))
             parts.append(results[-1].network.outputs(rows.X).astype(np.float64))
             outputs = np.concatenate(parts)
             losses, temperature = self._calibrated_losses(outputs, settings)
-            if rival and advantage(losses, rival.losses, self.held_out) < -constants.DROP_OUT:
+            if rival and advantage(losses, rival.losses, self.held_out) < -CLEARLY:
                 return rival
-        share = float(losses @ self.held_out.weights / self._null_loss)
+        share = float(losses @ self.held_out.weights / (self.null_losses @ self.held_out.weights + 1e-300))
         loss = share if self.problem.widths else share**0.5
         return Trial(settings, loss, losses, temperature, outputs, results[0])
 
     def _calibrated_losses(self, outputs: np.ndarray, settings: Settings) -> tuple[np.ndarray, float]:
-        rows, count = self.held_out, len(outputs)
-        # Logistic regression's penalty already sets the size of its logits.
-        temperatures = np.array(
-            constants.TEMPERATURES if rows.widths and settings.solver != "linear" else [1.0]
-        )
-        losses = row_losses(outputs / temperatures[:, None, None], rows.T[:count], rows.widths)
-        losses = np.nan_to_num(losses, nan=_FAILED).clip(max=_FAILED)
-        priors = constants.TEMPERATURE_PRIOR * np.log(temperatures) ** 2
-        best = np.argmin(losses @ rows.weights[:count] + priors)
-        return losses[best] + priors[best] / rows.weights[:count].sum(), float(temperatures[best])
+        T, weights = self.held_out.T[: len(outputs)], self.held_out.weights[: len(outputs)]
+        widths, temperature, price = self.problem.widths, 1.0, 0.0
+        if widths and settings.solver != "linear":  # Logistic regression's penalty already sizes its logits.
+            temperature, price = fit_temperature(outputs, T, weights, widths)
+        losses = np.nan_to_num(row_losses(outputs / temperature, T, widths), nan=_FAILED).clip(max=_FAILED)
+        if settings.transform == "robust":
+            losses = np.minimum(losses, stray_losses(self.null_losses)[: len(losses)])
+        return losses + price / weights.sum(), temperature

@@ -56,8 +56,8 @@ class Candidate:
     @classmethod
     def at(cls, point: Point, rows: Rows, rival: float = np.inf) -> "Candidate":
         """Leverages can only worsen the score, so they are skipped if it already loses to `rival`."""
-        # A factor's length is fixed, which takes away the freedom that its bias adds.
-        parameters = int(np.count_nonzero(point.factors[:, :-1])) + 2
+        # Each factor's length is fixed. So a plain product of inputs has only its gain and intercept.
+        parameters = int(np.count_nonzero(point.factors)) - len(point.factors) + 2
         error = expected_error(point.mse, parameters, rows.count)
         contends = information(error, parameters, rows.count) < rival
         if contends and len(point.factors) > 1 and parameters <= _MOST_LEVERAGE_PARAMETERS:

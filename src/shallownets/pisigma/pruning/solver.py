@@ -30,8 +30,8 @@ class ProductFit:
     """In the units of X and y."""
     alpha: float
     """The penalty's strength, beside half the mean squared error of the scaled target."""
-    leverage: float
-    """Degrees of freedom for each observation: the share of a row's error that fitting it hides."""
+    leverage: float = 0.0
+    """Degrees of freedom for each observation: the share of a row's error that pruning's fit hides."""
     status: Status | None = None
     """How the run ended, for a fit that is the work of one run."""
 
@@ -126,7 +126,7 @@ class PruningSolver:
                 stage = constant(rows)
             elif not removes_weights(self._penalty):
                 stage = replace(Candidate.at(Point(rows, product.factors), rows), product=product)
-            elif stage is None or np.count_nonzero(product.factors[:, :-1]) + 2 < stage.parameters:
+            elif stage is None or _n_weights(product) < _n_weights(stage.product):
                 refit = Descent(rows, product.factors, keep_zeros=True).run(30, tol=1 / rows.count)
                 stage = Candidate.at(refit, rows)
             yield stage
@@ -144,6 +144,10 @@ class PruningSolver:
         gain, intercept = product.gain * self._spread, product.intercept * self._spread + self._mean
         leverage = min(stage.parameters / self._rows.count, 1 - 1e-12)
         return ProductFit(Product(product.factors, gain, intercept), alpha, leverage)
+
+
+def _n_weights(product: Product) -> int:
+    return int(np.count_nonzero(product.factors[:, :-1]))
 
 
 def refitted(product: Product, X: Any, y: np.ndarray, weights: np.ndarray) -> Product:

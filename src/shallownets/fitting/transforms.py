@@ -1,4 +1,4 @@
-"""Linear views of the inputs to train on. Each folds into the first layer, and leaves a plain network."""
+"""Linear transforms of the inputs to train on. Each folds into the first layer of the network."""
 
 from functools import cached_property
 
@@ -6,15 +6,18 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import eigh
 
-from shallownets.fitting import search_constants as constants
 from shallownets.problem import Matrix
 from shallownets.scaling import InputScalings, Scaling
 from shallownets.slfn.inputs import row_blocks
 from shallownets.slfn.threads import ordered_map
 
+MOST_AXES, MOST_SPARSE_AXES = 3200, 1024  # principal axes; finding more would take longer than training
+KEPT_VARIANCE, FEWEST_KEPT = 0.94, 16  # by the reduced transform; more trains slower, and less loses signal
+FAR = 100.0  # robust scales from the centre, beyond which a value may be a stray entry
 
-class Views:
-    """The views of X (N, d), by name. Each is worked out when it is first asked for.
+
+class InputTransforms:
+    """The transforms of X (N, d), by name. Each is worked out when it is first asked for.
 
     "scaled" keeps everything. So does "robust", which exists if some column has outliers. "reduced" keeps the
     leading principal components, and exists if the columns are largely redundant. "whitened" gives every
@@ -27,23 +30,32 @@ class Views:
 
     def offers(self, name: str) -> bool:
         if name == "robust":
-            return bool(
-                (self.scalings.standard.scale > constants.ROBUST_RATIO * self.scalings.robust.scale).any()
-            )
+            return bool((self.scalings.standard.scale > 2 * self.scalings.robust.scale).any())
         return name == "scaled" or self.matrix(name) is not None
 
     def matrix(self, name: str) -> Matrix | None:
-        """(d, m), which takes scaled inputs to the view. None may also mean that they are the view."""
+        """(d, m), which multiplies the scaled inputs. None leaves them as they are."""
         return getattr(self, f"_{name}")
 
+    def width(self, name: str) -> tuple[float, bool]:
+        """The entries that a transformed row stores, and whether it is dense."""
+        matrix = self.matrix(name)
+        if isinstance(matrix, np.ndarray):
+            return matrix.shape[1], True
+        return self.X.size / self.X.shape[0], not sparse.issparse(self.X)
+
     def inputs(self, name: str) -> Matrix:
-        """The view (N, m), in the dtype of X. Only the scaled view of sparse X is sparse."""
+        """The transformed rows (N, m), in the dtype of X. Only scaling keeps sparse X sparse."""
         if name not in self._inputs:
-            self._inputs[name] = self._view(self.matrix(name), self._scaling(name))
+            with np.errstate(over="ignore"):
+                self._inputs[name] = inputs = self._apply(self.matrix(name), self._scaling(name))
+            if name == "robust":  # A saturated unit's output stays the same, and its gradient finite.
+                values = inputs.data if sparse.issparse(inputs) else inputs
+                values.clip(-FAR, FAR, out=values)
         return self._inputs[name]
 
     def fold(self, name: str, layer: np.ndarray) -> np.ndarray:
-        """Turn a layer (m + 1, L) on the view into the same layer (d + 1, L) on X."""
+        """Turn a layer (m + 1, L) on the transformed rows into the same layer (d + 1, L) on X."""
         matrix = self.matrix(name)
         return self._scaling(name).fold(
             layer if matrix is None else np.vstack([matrix @ layer[:-1], layer[-1]])
@@ -52,7 +64,7 @@ class Views:
     def _scaling(self, name: str) -> Scaling:
         return self.scalings.robust if name == "robust" else self.scalings.standard
 
-    def _view(self, matrix: Matrix | None, scaling: Scaling) -> Matrix:
+    def _apply(self, matrix: Matrix | None, scaling: Scaling) -> Matrix:
         X = self.X
         if matrix is None:
             return scaling.transform(X)
@@ -61,28 +73,25 @@ class Views:
         # No scaled copy of X is made.
         layer = np.vstack([matrix, np.zeros(matrix.shape[1])])
         layer = np.ascontiguousarray(scaling.fold(layer), X.dtype)
-        view = np.empty((X.shape[0], matrix.shape[1]), X.dtype)
-        for _ in ordered_map(lambda block: block.times(layer, out=view[block.rows]), row_blocks(X)):
+        result = np.empty((X.shape[0], matrix.shape[1]), X.dtype)
+        for _ in ordered_map(lambda block: block.times(layer, out=result[block.rows]), row_blocks(X)):
             pass
-        return view
+        return result
 
     @cached_property
     def _axes(self) -> tuple[np.ndarray, np.ndarray]:
         """Falling variances (m,) and their axes (d, m), less those that are only rounding."""
         n_rows, n_columns = self.X.shape
-        if min(n_rows, n_columns) > constants.MOST_AXES or (
-            sparse.issparse(self.X) and n_columns > constants.MOST_SPARSE_AXES
-        ):
+        if min(n_rows, n_columns) > MOST_AXES or (sparse.issparse(self.X) and n_columns > MOST_SPARSE_AXES):
             return np.empty(0), np.empty((n_columns, 0))
-        count = max(constants.AXES_ROWS, constants.AXES_ROWS_PER_COLUMN * n_columns)
+        count = max(4096, 5 * n_columns)
         rows = np.sort(np.random.default_rng(0).permutation(n_rows)[:count])
         sample = self.X[rows].toarray() if sparse.issparse(self.X) else self.X[rows]
-        sample = self.scalings.standard.transform(
-            sample if n_columns > constants.FLOAT64_COLUMNS else sample.astype(np.float64)
-        )
+        # Where it is quick, float64 resolves fainter axes.
+        sample = self.scalings.standard.transform(sample if n_columns > 256 else sample.astype(np.float64))
         wide = n_columns > len(rows)
         variances, axes = eigh((sample @ sample.T if wide else sample.T @ sample) / len(sample), driver="evd")
-        rounding = max(20 * np.finfo(sample.dtype).eps, constants.LEAST_VARIANCE) * variances[-1]
+        rounding = max(20 * np.finfo(sample.dtype).eps, 1e-10) * variances[-1]
         kept = np.flatnonzero(variances > rounding)[::-1]
         variances, axes = variances[kept], axes[:, kept]
         return variances, sample.T @ axes / np.sqrt(len(rows) * variances) if wide else axes
@@ -105,22 +114,24 @@ class Views:
 
     @cached_property
     def _reduced(self) -> np.ndarray | None:
-        if self.X.shape[1] < 2 * constants.FEWEST_KEPT or not len(self._axes[0]):
+        if self.X.shape[1] < 2 * FEWEST_KEPT or not len(self._axes[0]):
             return None
         variances, axes = self._axes
-        count = 1 + int(np.searchsorted(np.cumsum(variances), constants.KEPT_VARIANCE * variances.sum()))
+        count = 1 + int(np.searchsorted(np.cumsum(variances), KEPT_VARIANCE * variances.sum()))
         if count > len(variances) / 2:
             return None
-        count = max(count, constants.FEWEST_KEPT)
-        evened = variances[:count] ** constants.EVENING
+        count = max(count, FEWEST_KEPT)
+        evened = variances[:count] ** 0.8  # Faint components get more say, short of whitening.
         return axes[:, :count] * np.sqrt(evened / evened.mean() / variances[:count])
 
     @cached_property
     def _whitened(self) -> np.ndarray | None:
-        if sparse.issparse(self.X) and self.X.nnz < constants.DENSE_ENOUGH * np.prod(self.X.shape):
-            return None
+        if sparse.issparse(self.X) and self.X.nnz < 0.05 * np.prod(self.X.shape):
+            return None  # A dense copy would dwarf the data.
         variances, axes = self._axes
-        count = min(len(variances), self.X.shape[0] // constants.ROWS_PER_AXIS)
-        if count < 2 or variances[count - 1] > constants.FAINT * variances.mean():
+        count = min(
+            len(variances), self.X.shape[0] // 4
+        )  # With fewer rows, the faintest axes are only noise.
+        if count < 2 or variances[count - 1] > 0.02 * variances.mean():
             return None
         return axes[:, :count] / np.sqrt(variances[:count])
