@@ -77,6 +77,7 @@ experiments:
     iterations: 15
     ridge: 1.0e-3 # a departure, for speed
     tuning_seeds: 1
+    rivals: [ausa] # past the paper, at the smallest size
     closest_reading: # found after the fact, by looking for the paper's 512, 128 and 90 units. It judges nothing
       usa: {step: 1.0e-3, n_hidden: [128, 256]}
       cg: {line_search: halving, n_hidden: [64, 128]}
@@ -91,6 +92,7 @@ experiments:
     iterations: 15
     ridge: 1.0e-3
     tuning_seeds: 3
+    rivals: [ausa]
     readings:
       line_search: [armijo]
       init_range: [0.25, 2]

@@ -7,7 +7,14 @@ RULES = resolve({}).claims
 
 
 def run(**fields):
-    usual = {"experiment": "data", "kind": "protocol", "algorithm": "cg", "seed": 0, "seconds": 1.0}
+    usual = {
+        "experiment": "data",
+        "kind": "protocol",
+        "algorithm": "cg",
+        "seed": 0,
+        "seconds": 1.0,
+        "cpu_seconds": 1.0,
+    }
     return Run(**usual | {"status": "max_iterations", "train_rows": 60_000, "test_rows": 10_000} | fields)
 
 

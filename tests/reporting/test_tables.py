@@ -30,7 +30,9 @@ def test_a_table_averages_seeds_and_shows_what_diverged_or_stalled():
     ]
     table = by_size(VIEW, Given([*runs, run(n_hidden=8, train_score=1, test_score=0.9)])).without_repeats()
     spreads = [f"{measure}_{kind}" for measure in ("train", "test", "seconds") for kind in ("mean", "sd")]
-    work = ["solves_mean", "solves_sd", "gradients_mean", "gradients_sd"]
+    work = [
+        f"{name}_{of}" for name in ("cpu_seconds", "solves", "gradients", "units") for of in ("mean", "sd")
+    ]
     assert list(table.plain) == [
         "dataset",
         "algorithm",

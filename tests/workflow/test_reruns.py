@@ -159,7 +159,7 @@ def test_a_message_of_the_reader_or_lost_prepared_data_trains_nothing(project):
     before = project.records()
     shutil.rmtree(project.folder / "data")
     project.edit(f"{SOURCE}/errors.py", "Did you mean", "Perhaps you meant")
-    project.edit(f"{SOURCE}/experiments/supervised/tables.py", '"Seconds"', '"Time"')
+    project.edit(f"{SOURCE}/experiments/supervised/tables.py", '"CPU seconds"', '"Time"')
     project.run("reports/tiny/tables/wine.md")
     assert "| Time |" in project.text("tables/wine.md")
     assert project.records() == before

@@ -30,7 +30,7 @@ use rule step as train_slfn with:
         batch_of_experiment
 
 
-# What only the claims need, for a batch of seeds: further seeds, steepest descent and other readings.
+# What stays out of the tables, for a batch of seeds: further seeds, other readings and other methods.
 use rule step as repeat_slfn with:
     input:
         data=PREPARED_DATA,
@@ -41,7 +41,7 @@ use rule step as repeat_slfn with:
         "logs/{name}/{experiment}/{method}/{purpose}{seed}.{fingerprint}.log",
     wildcard_constraints:
         experiment="(?!pisigma/)[^/]+",
-        purpose="claims|readings|closest",
+        purpose="claims|readings|closest|rival",
     priority: 1
 
 

@@ -16,7 +16,7 @@ _WORK = "solves gradients"
 LISTINGS = {
     "protocol": (
         "runs",
-        f"experiment algorithm penalty {_SCORES} test_seconds loss data_loss step {_MORE} {_WORK}",
+        f"experiment algorithm penalty {_SCORES} test_seconds loss data_loss step {_MORE} {_WORK} units",
     ),
     "claims": (
         "claim_runs",
@@ -37,7 +37,7 @@ LISTINGS = {
         "step_search_runs",
         "experiment dataset variation n_hidden step loss seconds status chosen " + _WORK,
     ),
-    "improved": ("improved_runs", f"experiment algorithm solver {_SCORES} {_MORE}"),
+    "improved": ("improved_runs", f"experiment algorithm solver {_SCORES} {_MORE} {_WORK} units"),
     "closest_reading": ("closest_reading_runs", f"experiment algorithm {_SCORES} step"),
 }
 

@@ -27,10 +27,12 @@ class Predictions(Model, frozen=True):
 
 
 class History(Model, frozen=True):
-    """The objective at the start and after each iteration, and the time that it took to get there."""
+    """The objective at the start and after each iteration, and the work that it took to get there."""
 
     loss: tuple[Number, ...]
     seconds: tuple[Number, ...] = ()
+    cpu_seconds: tuple[Number, ...] = ()
+    solves: tuple[int, ...] = ()
 
 
 class Run(Model, frozen=True, extra="allow"):
@@ -44,6 +46,7 @@ class Run(Model, frozen=True, extra="allow"):
     fold: int | None = None
 
     status: Status | None = None
+    units: int | None = None  # that the fitted network has, whatever size it started at
     iterations_run: int | None = None
     solves: int | None = None  # of paper B's output layer, by least squares
     gradients: int | None = None

@@ -204,7 +204,7 @@ def train(
                 with meter.paused():
                     callback(iteration, point.loss)
     except StopIteration as stop:
-        if stop.value is not None and not (isinstance(stop.value, str) and stop.value in get_args(Status)):
+        if stop.value is not None and str(stop.value) not in get_args(Status):
             raise TypeError(f"{_WHAT_TO_YIELD}, and return nothing but a status.") from None
         status, spent[-1] = stop.value or "converged", work()
     except _LimitReached as limit:

@@ -13,29 +13,46 @@ from shallownets.runs.run import Run, by_method, grouped
 from shallownets.words import number
 
 
-class Improvement(NamedTuple):
+class Contest(NamedTuple):
     label: str
     size: int
     results: list[str]
 
 
-def _improvements(view: View, runs: Sequence[Run]) -> Iterator[Improvement]:
+class Contests(NamedTuple):
+    rivals: list[Contest]
+    estimators: list[Contest]
+
+
+def _is_estimator(run: Run) -> bool:
+    return run.algorithm.startswith("estimator_")
+
+
+def _work(runs: Sequence[Run], in_seconds: bool) -> str:
+    if in_seconds or not runs[0].solves:
+        return f"{number(float(np.mean([run.cpu_seconds for run in runs])), 2)} s"
+    return f"{np.mean([run.solves or 0 for run in runs]):.0f} solves"
+
+
+def _contests(view: View, runs: Sequence[Run], estimators: bool) -> Iterator[Contest]:
+    """The newcomers beside CG, at their largest size."""
     for name, each in grouped(runs, lambda run: run.experiment).items():
-        size = max(run.n_hidden for run in each if run.kind == "improved")
-        shown = [
-            run
-            for run in each
-            if run.n_hidden in (0, size) and (run.kind == "improved" or run.method == "cg")
-        ]
-        seconds = {method: np.mean([run.seconds for run in ran]) for method, ran in by_method(shown).items()}
-        results = [
-            f"{view.looks.label(method)} {score_words(mean, shown[0].metric)} in "
-            f"{number(float(seconds[method]), 2)} s"
-            for method, mean in mean_scores(shown).items()
-        ]
-        yield Improvement(view.about[name].label, size, results)
+        if new := [run for run in each if run.kind == "improved" and _is_estimator(run) == estimators]:
+            size, beside = max(run.n_hidden for run in new), ("cg",) if estimators else ("usa", "cg")
+            shown = [
+                run
+                for run in [*new, *(run for run in each if run.method in beside)]
+                if run.n_hidden in (0, size)
+            ]
+            results = [
+                f"{view.looks.label(method)} {score_words(mean_scores(ran)[method], ran[0].metric)} in "
+                + _work(ran, estimators)
+                for method, ran in by_method(shown).items()
+            ]
+            yield Contest(view.about[name].label, size, results)
 
 
 def prose(view: View, inputs: Inputs) -> Prose:
-    facts = list(_improvements(view, inputs.runs(Run)))
+    runs = inputs.runs(Run)
+    facts = Contests(*(list(_contests(view, runs, estimators)) for estimators in (False, True)))
     return Prose("experiments/beyond/section.md.jinja", facts)

@@ -31,9 +31,9 @@ def of_experiment(seeds: int, about: About, settings: Comparison) -> Captions:
         f"{task}. Mean ± standard deviation over {over}, with the best in bold. Seconds are for the final "
         "fit, without tuning.",
         f"Test scores on {about.label}: each run over {over}, and their mean.",
-        f"The solvers' objective F on {about.label} against iterations and against seconds: the median over "
-        f"{over}, with a band between the quartiles. F includes the ridge term, so it compares best at one "
-        "fixed ridge.",
+        f"The solvers' objective F on {about.label} against iterations, solves and CPU seconds: the median "
+        f"over {over}, with a band between the quartiles. F includes the ridge term, so it compares best at "
+        "one fixed ridge.",
         f"{about.label} with one setting changed at a time: the test score's mean over {over}, with its "
         "range.",
     )

@@ -20,6 +20,7 @@ from shallownets.runs.seeds import stream
 _CURVE_POINTS = 401
 _SETTLED_WITHIN = 0.1
 _HISTORY_POINTS = 600  # More would not show in a figure.
+_REMOVED_NORM = 0.01
 _RANGE_USED = 0.9  # of a bounded activation's
 
 
@@ -93,6 +94,7 @@ def train(training: Training, seed: int, inputs: Inputs) -> Trained:
         n_hidden=protocol.n_units,
         seed=seed,
         status=fit.status,
+        units=int(np.sum(np.linalg.norm(fit.weights, axis=1) >= _REMOVED_NORM)),
         iterations_run=len(fit.loss) - 1,
         seconds=seconds,
         cpu_seconds=cpu_seconds,

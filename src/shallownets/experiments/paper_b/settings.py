@@ -16,7 +16,7 @@ from shallownets.experiments.supervised.source import Splitting, data_source
 from shallownets.experiments.variations import changes
 from shallownets.jobs.job import Job
 from shallownets.reporting.exhibit import Exhibit, Part
-from shallownets.typed import Count, Positive, Settings
+from shallownets.typed import Count, Positive, Settings, check_names
 
 _HERE = "shallownets.experiments.paper_b"
 _SHARED = "shallownets.experiments.supervised"
@@ -44,6 +44,7 @@ class PaperB(Supervised, frozen=True):
     readings: OpenChoices = OpenChoices()
     reading_seeds: Seeds | None = None
     readings_at_every_size: bool = False
+    rivals: tuple[str, ...] = ()  # methods that the paper leaves out
     closest_reading: dict[str, ClosestReading] = {}  # noqa: RUF012
 
 
@@ -93,6 +94,10 @@ def _jobs(planner: Planner, settings: PaperB) -> Iterator[Job]:
             wanted = planner.wanted("closest_reading", planner.learners.of(method, reading.n_hidden, changed))
             yield from planner.jobs("repeat_slfn", method, "closest", list(wanted))
     yield from _claim_jobs(planner, settings)
+    check_names(f"experiments.{planner.name}.rivals", settings.rivals, planner.context.methods)
+    for method in (name for name in settings.rivals if name not in settings.algorithms):
+        wanted = planner.wanted("improved", planner.learners.of(method, [min(settings.n_hidden)]))
+        yield from planner.jobs("repeat_slfn", method, "rival", list(wanted))
     yield from planner.sensitivity()
     yield from planner.improved()
     yield from planner.searches

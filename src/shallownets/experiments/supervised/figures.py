@@ -14,46 +14,43 @@ from shallownets.reporting import style
 from shallownets.runs.run import Run, by_method, grouped, under
 from shallownets.words import variation_words
 
+_WORK = {"solves": "Solves (median)", "cpu_seconds": "CPU seconds (median)"}
+
 
 def score_axis(runs: Sequence[Run]) -> tuple[str, float]:
     """The test score's label, and the factor that puts it in the label's unit."""
     return ("Test accuracy (%)", 100) if runs[0].metric == "accuracy" else ("Test RMSE", 1)
 
 
-def _convergence(by_iteration: Axes, by_second: Axes, view: View, runs: Sequence[Run]) -> str:
-    """Draws the largest size, with any method that tunes its own. Gives a heading."""
+def _convergence(panels: Sequence[Axes], view: View, runs: Sequence[Run]) -> str:
+    """Against iterations, solves and seconds, at the largest size or a tuned one. Gives a heading."""
     runs = [run for run in runs if run.history]
     size = max(run.n_hidden for run in runs)
     runs = [run for run in runs if run.n_hidden in (0, size)]
     for method, group in by_method(runs).items():
         histories = [run.history for run in group if run.history]
-        loss, seconds = style.padded(h.loss for h in histories), style.padded(h.seconds for h in histories)
+        loss = style.padded(each.loss for each in histories)
+        work = [np.median(style.padded(getattr(each, key) for each in histories), axis=0) for key in _WORK]
         line = style.line(view.looks[method]) | ({"zorder": 3} if loss.shape[1] == 1 else {"markersize": 3})
-        style.median_band(by_iteration, np.arange(loss.shape[1]), loss, **line)
-        style.median_band(by_second, np.median(seconds, axis=0), loss, **line)
-    by_iteration.set(xlabel="Iteration")
-    by_iteration.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5]))
-    by_second.set(xlabel="Seconds (median)", xlim=(0, None))
-    by_second.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5]))
-    for axes in (by_iteration, by_second):
+        for axes, x in zip(panels, [np.arange(loss.shape[1]), *work], strict=True):
+            style.median_band(axes, x, loss, **line)
+    for axes, label in zip(panels, ["Iteration", *_WORK.values()], strict=True):
+        axes.set(xlabel=label)
+        axes.xaxis.set_major_locator(MaxNLocator(4, integer=axes is not panels[-1], steps=[1, 2, 5]))
         style.log_scale(axes)
-    style.note_diverged(by_iteration, runs)
+    style.note_diverged(panels[0], runs)
     return view.about[runs[0].experiment].label + f", {size} units" * bool(size)
 
 
 def objective(view: View, inputs: Inputs) -> Figure:
-    """A column for each experiment, or one row for a single one."""
+    """A row for each experiment."""
     experiments = grouped(tabled(view, inputs), lambda run: run.experiment)
-    single = len(experiments) == 1
-    figure = Figure(figsize=(style.PAGE, 3.2 if single else 4.7))
-    grid = figure.subplots(1, 2)[:, None] if single else figure.subplots(2, len(experiments))
-    for (by_iteration, by_second), runs in zip(grid.T, experiments.values(), strict=True):
-        by_iteration.set_title(
-            style.literal(_convergence(by_iteration, by_second, view, runs), 48 if single else 26)
-        )
-    for axes in grid[:, 0]:
-        axes.set(ylabel="Objective $F$")
-    style.shared_legend(figure, grid[0], columns=4)
+    figure = Figure(figsize=(style.PAGE, 0.7 + 1.8 * len(experiments)))
+    grid = figure.subplots(len(experiments), 3, sharey="row", squeeze=False)
+    for panels, runs in zip(grid, experiments.values(), strict=True):
+        panels[1].set_title(style.literal(_convergence(panels, view, runs), 70))
+        panels[0].set(ylabel="Objective $F$")
+    style.shared_legend(figure, grid[:, 0], columns=4)
     return figure
 
 

@@ -42,6 +42,7 @@ class Fitted:
     status: Status | None = None
     history: History | None = None
     step: float | None = None
+    units: int | None = None
     solves: int | None = None
     gradients: int | None = None
     solver: str | None = None  # the one that an estimator chose
@@ -115,9 +116,14 @@ def fit_solver(learner: Learner, params: dict[str, Any], sample: Sample) -> Fitt
     if foreign:
         _check_loss(learner.algorithm, fit, X, T.astype(X.dtype), params["ridge"])
     fitted.predictor = Network(fit.weights, fit.output_weights, bool(n_classes), float(centre), float(spread))
-    fitted.history = History(loss=tuple(fit.loss), seconds=tuple(fit.seconds))
+    fitted.history = History(
+        loss=tuple(fit.loss),
+        seconds=tuple(fit.seconds),
+        cpu_seconds=tuple(fit.cpu_seconds),
+        solves=tuple(fit.solves_so_far.tolist()),
+    )
     fitted.seconds, fitted.status, fitted.step = fit.seconds[-1], fit.status, shared.get("step")
-    fitted.solves, fitted.gradients = fit.solves, fit.gradients
+    fitted.units, fitted.solves, fitted.gradients = fit.weights.shape[1], fit.solves, fit.gradients
     return fitted
 
 
@@ -131,6 +137,8 @@ def _fit_estimator(learner: Learner, estimator: Any, sample: Sample) -> Fitted:
     share = 1 - sum(compiling) / fitted.seconds
     fitted.seconds, fitted.cpu_seconds = share * fitted.seconds, share * fitted.cpu_seconds
     fitted.predictor = estimator
+    sizes = [np.asarray(getattr(estimator, name, None)) for name in ("n_hidden_", "n_units_", "n_hidden")]
+    fitted.units = next((int(size.sum()) for size in sizes if size.dtype.kind == "i"), None)
     statuses = list(np.ravel(getattr(estimator, "status_", [])))
     fitted.status = next((status for status in _WORST_FIRST if status in statuses), None)
     return fitted

@@ -124,6 +124,7 @@ class Planner:
             "extra_hidden",
             "closest_reading",
             "claim_seeds",
+            "rivals",
             "readings",
             "reading_seeds",
             "readings_at_every_size",

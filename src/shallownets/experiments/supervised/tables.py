@@ -45,7 +45,7 @@ def _scores(view: View, runs: Sequence[Run], best_by_size: bool) -> Table:
     frame = as_frame(runs, more)
     frame["dataset"] = [view.about[run.experiment].label for run in runs]
     measures = {"train": "train_score", "test": "test_score", "seconds": "seconds"}
-    later = {m: f"test_{m}" for m in others} | {"solves": "solves", "gradients": "gradients"}
+    later = {m: f"test_{m}" for m in others} | {m: m for m in ("cpu_seconds", "solves", "gradients", "units")}
     summary = summarise(frame, ["experiment", "dataset", "algorithm", "n_hidden"], measures | later)
     metrics = [defaults[name] for name in summary["experiment"]]
     groups = list(zip(summary["experiment"], summary["n_hidden"] * best_by_size, strict=True))
@@ -66,7 +66,7 @@ def _scores(view: View, runs: Sequence[Run], best_by_size: bool) -> Table:
         column(f"Training {score}", "train", metrics),
         column(f"Test {score}", "test", metrics),
         *(column(f"Test {metric_words(name)}", name, [name] * len(summary)) for name in others),
-        column("Seconds", "seconds", ["seconds"] * len(summary)),
+        column("CPU seconds", "cpu_seconds", ["seconds"] * len(summary)),
         run_counts(summary),
     ]
     sections = [

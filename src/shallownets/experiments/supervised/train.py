@@ -114,6 +114,7 @@ def train(training: Training, seed: int, inputs: Inputs) -> Trained:
         fold=training.data.fold,
         status=fitted.status if is_finite else "diverged",
         iterations_run=len(fitted.history.loss) - 1 if fitted.history else None,
+        units=fitted.units,
         solves=fitted.solves,
         gradients=fitted.gradients,
         seconds=fitted.seconds,
