@@ -77,7 +77,7 @@ def holds_measurements(X: Matrix) -> np.ndarray:
     if len(list(islice(_measured_columns(X), 2))) < 2:
         return np.zeros(X.shape[0], bool)
     if sparse.issparse(X):  # Its commonest value is zero.
-        return (X != X.floor()).sum(axis=1) > 0
+        return (X.floor() != X).sum(axis=1) > 0
     distinct = np.unique(first_equal_row(X))  # Copies must not make their own values the commonest.
     measured = np.zeros(len(X), bool)
     for column, values, counts in _measured_columns(

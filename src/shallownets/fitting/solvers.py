@@ -43,8 +43,14 @@ def work(problem: Problem, width: float, dense: bool, settings: Settings) -> flo
     entries = width if dense else 10 * width  # Sparse products are that much slower.
     if settings.solver == "adam":
         return prod(plan(n_rows, dense, settings)) * units * (entries + outputs + 30)
-    each_row = {"linear": entries * (30 + 3 * outputs) + 500 * outputs, "lm": ((width + 2) * units) ** 2 / 2}
-    return (settings.max_iter or 50) * n_rows * each_row.get(settings.solver, 3 * units * (entries + units))
+    if settings.solver == "lm":
+        weights = (width + 2) * units
+        iteration = (n_rows + weights / 2) * weights**2 / 2
+    elif settings.solver == "linear":
+        iteration = n_rows * (entries * (30 + 3 * outputs) + 500 * outputs)
+    else:
+        iteration = 3 * n_rows * units * (entries + units)
+    return (settings.max_iter or 50) * iteration
 
 
 @one_blas_thread()
