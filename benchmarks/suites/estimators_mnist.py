@@ -1,4 +1,4 @@
-"""`SLFNClassifier` on MNIST: its accuracy, and how soon it and its peers reach 97.8%."""
+"""`SLFNClassifier` on MNIST and Fashion-MNIST: its accuracy, and how soon it and its peers reach a target."""
 
 import gzip
 from functools import partial
@@ -11,7 +11,7 @@ import numpy as np
 from benchmarks.cases import Case, Contender, mnist
 
 TITLE = "The estimators on MNIST"
-TARGET = 0.978
+TARGET, FASHION_TARGET = 0.978, 0.88
 UNITS = 256
 MOST_EPOCHS = 15
 FASHION = Path("/usr/share/datasets/fashion-mnist")  # from Debian's package dataset-fashion-mnist
@@ -62,21 +62,22 @@ def ours_to_target():
     return run
 
 
-def until_target(epoch, accuracy, seconds=0.0):
+def until_target(epoch, accuracy, seconds=0.0, target=TARGET):
     """Time epochs until the test accuracy, which is measured off the clock, first reaches the target."""
     for epochs in count(1):
         began = perf_counter()
         epoch()
         seconds += perf_counter() - began
-        if (reached := accuracy()) >= TARGET or epochs == MOST_EPOCHS:
+        if (reached := accuracy()) >= target or epochs == MOST_EPOCHS:
             return {"seconds": seconds, "epochs": epochs, "test accuracy": reached}
 
 
-def mlp_to_target(rate, components=None):
+def mlp_to_target(rate, components=None, fashion=False):
     from sklearn.decomposition import PCA
     from sklearn.neural_network import MLPClassifier
 
-    X, y, X_test, y_test = mnist()
+    X, y, X_test, y_test = fashion_mnist() if fashion else mnist()
+    target = FASHION_TARGET if fashion else TARGET
 
     def run(repeat):
         began, inputs, test_inputs = perf_counter(), X, X_test
@@ -89,7 +90,7 @@ def mlp_to_target(rate, components=None):
         # With a generator for a seed, each call shuffles the rows anew.
         model = MLPClassifier(UNITS, learning_rate_init=rate, random_state=np.random.RandomState(repeat))
         epoch = partial(model.partial_fit, inputs, y, classes=range(10))
-        return until_target(epoch, partial(model.score, test_inputs, y_test), seconds)
+        return until_target(epoch, partial(model.score, test_inputs, y_test), seconds, target)
 
     return run
 
@@ -135,7 +136,8 @@ def cases(smoke):
     yield case("Defaults, 1024 units", sides, plotted=False)
     if FASHION.is_dir():
         side = Contender("`SLFNClassifier`", with_defaults, {"units": 256, "fashion": True})
-        yield case("Fashion-MNIST, 256 units", [side], repeats=1)
+        peer = Contender("`MLPClassifier` to 88%", mlp_to_target, {"rate": 0.002, "fashion": True})
+        yield case("Fashion-MNIST, 256 units", [side, peer])
     ours = Contender("`SLFNClassifier`", ours_to_target)
     yield case("Time to 97.8%", [ours, mlp])
     sides = [
