@@ -17,9 +17,20 @@ _FEWEST_UNROLLED_STEPS = 400_000
 
 @dataclass(frozen=True)
 class OnlineFit:
-    """A finished run. Entry 0 of each history is the start, and entry i follows epoch i.
+    """A trained Pi-Sigma network and the history of its training, as `pisigma.train_online` returns them.
 
-    After `diverged`, the histories' last entry and the weights may be infinite or NaN.
+    Attributes
+    ----------
+    weights : ndarray of shape (D, n)
+        The weights of the D summing units.
+    loss : ndarray
+        E at the start, and after each epoch.
+    data_loss : ndarray
+        The same without the penalty's term.
+    grad_norm : ndarray
+        The norm of E's gradient over all samples, at the same points.
+    status : {"converged", "max_iterations", "diverged"}
+        After "diverged", the weights and the histories' last entries may be infinite or NaN.
     """
 
     weights: np.ndarray
@@ -46,7 +57,30 @@ def _network(X: ArrayLike, weights: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
 
 
 def predict(X: ArrayLike, weights: ArrayLike, activation: str = "identity") -> np.ndarray:
-    """g(∏ₗ wₗ·x) for each row. X: (M, n), its last column −1. weights: (D, n)."""
+    """Compute the output g(∏ₗ wₗ·x) of paper A's network for each row.
+
+    Parameters
+    ----------
+    X : array of shape (M, n)
+        The inputs, with −1 in the last column.
+    weights : array of shape (D, n)
+        The weights of the D summing units.
+    activation : {"identity", "tanh", "logistic"}, default="identity"
+        The function g that the network was trained with.
+
+    Returns
+    -------
+    outputs : ndarray of shape (M,)
+        In float32 if X is float32, and otherwise in float64.
+
+    Examples
+    --------
+    Two units compute (x − 1)(x + 2).
+
+    >>> from shallownets import pisigma
+    >>> pisigma.predict([[2, -1], [3, -1]], [[1, 1], [1, -2]]).tolist()
+    [4.0, 10.0]
+    """
     check_name("activation", activation, ACTIVATIONS)
     X, weights = _network(X, weights)
     with np.errstate(all="ignore"):  # a diverged run's weights give inf or NaN, as its status already says
@@ -108,7 +142,8 @@ def train_online(
 
     Returns
     -------
-    OnlineFit
+    fit : OnlineFit
+        The last weights, and the error and the gradient's norm after each epoch.
 
     Examples
     --------

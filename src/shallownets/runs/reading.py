@@ -40,9 +40,37 @@ def _rows(path: Path) -> Iterator[dict[str, Any]]:
 
 
 def read_runs(folder: str | Path) -> pd.DataFrame:
-    """A row for each run under a folder such as `results/paper`, or in one record, of any format.
+    """Read run records, of any format, into a DataFrame.
 
     Runs made under earlier settings or code are included until the target `tidy` removes them.
+
+    Parameters
+    ----------
+    folder : str or Path
+        A folder such as `results/paper`, which is searched with its subfolders, or a single record.
+
+    Returns
+    -------
+    runs : pandas.DataFrame
+        A row for each run, with its settings, scores, times and status. Arrays are unpacked, and the column
+        `record` has the path of the run's file.
+
+    Raises
+    ------
+    ValueError
+        If there are no records, or one is damaged or has a later release's format.
+
+    See Also
+    --------
+    open_study : Gives only the runs of the study's present settings, with its tables and figures.
+
+    Examples
+    --------
+    >>> import shallownets
+    >>> runs = shallownets.read_runs("results/paper")
+    >>> rmse = runs.query("experiment == 'sinc' and kind == 'protocol'").groupby("algorithm")["test_score"]
+    >>> rmse.mean().index.tolist()
+    ['cg', 'elm', 'usa']
     """
     folder = Path(folder).expanduser()
     paths = [folder] if folder.is_file() else sorted(folder.rglob("[!.]*.json"))

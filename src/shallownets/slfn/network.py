@@ -13,7 +13,34 @@ from shallownets.slfn.threads import ordered_map
 def predict(
     X: Any, weights: np.ndarray, output_weights: np.ndarray, activation: str | OwnActivation = "logistic"
 ) -> np.ndarray:
-    """σ([X 1] W) U: (N, k) from X (N, d), weights (d + 1, L) and output_weights (L, k), in X's dtype."""
+    """Compute the outputs σ([X 1] W) U of paper B's network.
+
+    Parameters
+    ----------
+    X : array or SciPy sparse matrix of shape (N, d)
+        The inputs.
+    weights : ndarray of shape (d + 1, L)
+        The hidden weights W, with the biases in the last row.
+    output_weights : ndarray of shape (L, k)
+        The output weights U.
+    activation : {"logistic", "tanh", "relu"} or function, default="logistic"
+        The function σ that the network was trained with.
+
+    Returns
+    -------
+    outputs : ndarray of shape (N, k)
+        In float32 if X is float32, and otherwise in float64.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from shallownets import slfn
+    >>> X = np.linspace(-3, 3, 100)[:, None]
+    >>> start = np.random.default_rng(0).uniform(-1, 1, (2, 10))
+    >>> fit = slfn.train(X, np.sin(X), start, "elm", ridge=0)
+    >>> slfn.predict(np.array([[0.5], [1.0]]), fit.weights, fit.output_weights).round(2).ravel()
+    array([0.48, 0.84])
+    """
     X = as_inputs(X)
     W = as_matrix("weights", weights, X.shape[1] + 1, X.dtype)
     U = as_matrix("output_weights", output_weights, W.shape[1], X.dtype)

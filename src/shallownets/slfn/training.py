@@ -22,16 +22,20 @@ _WHAT_TO_YIELD = "A solver must be a generator that does `yield objective.at(wei
 
 @dataclass(frozen=True)
 class Fit:
-    """A trained network, and how it got there.
+    """A trained network and the history of its training, as `slfn.train` returns them.
 
     Attributes
     ----------
     weights : ndarray of shape (d + 1, L)
+        The hidden weights, with the biases in the last row.
     output_weights : ndarray of shape (L, k)
+        The least-squares output weights. The output layer has no biases.
     loss : ndarray
         F at the start, and after each iteration.
-    seconds, cpu_seconds : ndarray
-        The wall time and the CPU time that it took to reach each loss, with set-up and without callbacks.
+    seconds : ndarray
+        The wall time that it took to reach each loss, with set-up and without callbacks.
+    cpu_seconds : ndarray
+        The same in CPU time.
     status : str
         "converged", "max_iterations", "max_solves", "max_seconds", "stalled" or "diverged".
     solves_so_far : ndarray
@@ -147,7 +151,7 @@ def train(
 
     Returns
     -------
-    Fit
+    fit : Fit
         Its status is "diverged" if F ends above its start by more than rounding explains, or if a step
         overflows. It always holds the last finite point.
 

@@ -52,7 +52,8 @@ class StudyResults:
 
         Returns
         -------
-        DataFrame
+        table : pandas.DataFrame
+            The rows of the table's CSV file.
         """
         return read_csv(self._file("tables", name, ".csv"))
 
@@ -66,7 +67,7 @@ class StudyResults:
 
         Returns
         -------
-        pandas.io.formats.style.Styler
+        table : pandas.io.formats.style.Styler
             Its `data` holds the cells as text.
         """
         lines = self._file("tables", name, ".md").read_text(encoding="utf-8").split("\n\n")[1].splitlines()
@@ -93,8 +94,13 @@ class StudyResults:
 
         Returns
         -------
-        matplotlib.figure.Figure
-            Yours to change and save.
+        figure : matplotlib.figure.Figure
+            A new figure, which you can change and save.
+
+        Raises
+        ------
+        ValueError
+            If the folder is a copy without run records, as `reports/reference` is.
         """
         from matplotlib import rc_context
 
@@ -123,13 +129,19 @@ def open_study(folder: str | Path) -> StudyResults:
 
     Returns
     -------
-    StudyResults
+    study : StudyResults
+        Its runs, tables and figures.
+
+    See Also
+    --------
+    read_runs : Reads the records themselves, with each run's history and predictions.
 
     Examples
     --------
     >>> import shallownets
-    >>> study = shallownets.open_study("reports/quick")  # doctest: +SKIP
-    >>> study.table("table1")  # doctest: +SKIP
+    >>> study = shallownets.open_study("reports/paper")
+    >>> study.table("table1")["algorithm"].tolist()
+    ['elm', 'usa', 'cg']
     >>> study.figure("units").savefig("units.svg")  # doctest: +SKIP
     """
     if not (path := Path(folder).expanduser().resolve()).is_dir():

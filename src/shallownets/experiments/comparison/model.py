@@ -119,7 +119,8 @@ def load_model(record: str | Path) -> SavedModel | BaseEstimator:
     Parameters
     ----------
     record : str or Path
-        The file that `save_model` wrote, or a run's record, as the column `record` of runs.csv gives it.
+        The file that `save_model` wrote, or a run's record. The column `record` of `runs.csv` has each
+        run's path, and that of `improved_runs.csv` has those of the SLFN and Tabular estimators.
 
     Returns
     -------
@@ -130,10 +131,24 @@ def load_model(record: str | Path) -> SavedModel | BaseEstimator:
     Raises
     ------
     ValueError
-        If the record holds no model.
+        If the file is damaged, or the record holds no model.
+
+    See Also
+    --------
+    save_model : Writes a fitted estimator.
 
     Examples
     --------
+    >>> import shallownets
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> shallownets.save_model(shallownets.ELMClassifier(random_state=0).fit(X, y), "iris.json")
+    >>> shallownets.load_model("iris.json").predict(X[[0, 60, 120]])
+    array([0, 1, 2])
+
+    After a study of your own has run, each of its runs has a model.
+
+    >>> import pandas as pd
     >>> runs = pd.read_csv("reports/cellar/runs.csv")  # doctest: +SKIP
     >>> model = shallownets.load_model(runs["record"].iloc[0])  # doctest: +SKIP
     >>> model.predict(pd.read_csv("new_wines.csv"))  # doctest: +SKIP
