@@ -9,7 +9,7 @@ random_state : int, RandomState instance or None, default=None
 _INPUTS = """\
 n_features_in_ : int
     The number of features seen in `fit`.
-feature_names_in_ : ndarray of shape (n_features_in_,)
+feature_names_in_ : ndarray of shape (n_features,)
     Their names, if `X` was a DataFrame whose column names are all strings.
 n_outputs_ : int
     The number of columns of `y`."""

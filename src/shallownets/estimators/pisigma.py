@@ -89,7 +89,7 @@ class _PiSigma(ShallowEstimator):
         Returns
         -------
         support : ndarray
-            A mask of shape (n_features_in_,), or the indices.
+            A mask of shape (n_features,), or the indices.
         """
         check_is_fitted(self)
         mask = np.any([product.support for product in self.products_], axis=0)

@@ -49,7 +49,7 @@ verbose : bool, default=False
 
 Attributes
 ----------
-hidden_weights_ : ndarray of shape (n_features_in_ + 1, n_hidden)
+hidden_weights_ : ndarray of shape (n_features + 1, n_hidden)
     The hidden layer, for unscaled inputs. The last row holds the biases.
 output_weights_ : ndarray of shape (n_hidden + 1, n_columns)
     The output layer, which gives predictions or logits. The last row holds the biases.
