@@ -46,7 +46,7 @@ def test_the_squared_error_gives_the_mean_where_only_the_tails_differ():
 def test_the_absolute_error_gives_the_median_whatever_the_outliers():
     rng, X, new = rows()
     y = line(X) + rng.exponential(size=len(X)) - np.log(2)
-    y[:20] = 1e9
+    y[:20], y[20] = 1e9, 9.9e36
     predicted = TabularRegressor(loss="absolute_error", random_state=0).fit(X, y).predict(new)
     assert np.mean(predicted - line(new)) == pytest.approx(0, abs=0.1)  # The mean lies 0.3 higher.
     assert r2_score(line(new), predicted) > 0.99

@@ -92,9 +92,9 @@ def test_contributions_are_the_terms_of_an_additive_target():
 
 def test_a_trend_beyond_training_is_credited_to_the_date():
     model, new = fitted("trend")
-    rows = pd.concat([new[40:41].assign(day=pd.Timestamp(day)) for day in ("1972-01-01", "1973-01-01")])
+    rows = pd.concat([new[40:41].assign(day=pd.Timestamp(day)) for day in ("1972-06-01", "1973-05-31")])
     change = model.explain(rows).diff().iloc[1]
-    assert change["day"] == pytest.approx(366 / 200, rel=0.3)
+    assert change["day"] == pytest.approx(364 / 200, rel=0.3)
     assert change.drop("day").abs().max() < 0.1
 
 

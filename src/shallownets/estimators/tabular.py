@@ -18,12 +18,14 @@ from shallownets.problem import Problem
 from shallownets.scaling import Scaling
 from shallownets.words import some
 
+ClassWeight = dict[Any, float] | list[dict[Any, float]] | str | None
+
 _NETWORKS = """n_networks : int, default=6
         How many networks of 64 units are trained, and then merged into one hidden layer. Threads share
         them out."""
 _PARAMETERS = """n_bins : int or "auto", default="auto"
         The most bins for a column of numbers. "auto" shares 768 among those columns, and gives each
-        between 32 and 256.
+        between 48 and 256.
     budget : float, default=1.0
         A factor on the number of training steps.
     verbose : bool, default=False
@@ -85,6 +87,9 @@ class TabularRegressor(TabularEstimator, ShallowRegressor):
     >>> bool(370 < low < 400 < high < 430)
     True
     """
+    # The defaults of a model that was stored without these parameters.
+    loss = "squared_error"
+    quantiles: ArrayLike | None = None
     _logarithmic = False  # whether the main outputs are the logarithms of the predictions
     _ranks: tuple[int, ...] = ()  # of each of the `quantiles` that were fitted, among them
 
@@ -207,12 +212,13 @@ class TabularClassifier(TabularEstimator, ShallowClassifier):
     >>> model.explain(new).abs().idxmax(axis=1).tolist()
     ['age', 'age']
     """
+    class_weight: ClassWeight = None  # the default of a model that was stored without this parameter
 
     def __init__(
         self,
         n_networks: int = Recipe.n_networks,
         *,
-        class_weight: dict[Any, float] | list[dict[Any, float]] | str | None = None,
+        class_weight: ClassWeight = None,
         n_bins: int | str = "auto",
         budget: float = Recipe.budget,
         verbose: bool = False,

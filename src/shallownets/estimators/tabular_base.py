@@ -224,8 +224,8 @@ class TabularEstimator(GroupAwareEstimator):
         return (self.predict_proba if is_classifier(self) else self.predict)(X)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """Give a stored model the parameters and the fitted parts that its release did not have."""
-        super().__setstate__(vars(type(self)()) | state)
+        """Give a stored model the fitted parts that its release did not have."""
+        super().__setstate__(state)
         if "_network" not in state or "_cycles" in state:
             return
         self._cycles = [cycle for cycle in cycles_of(self.encoder_.numbers) if cycle.repeated]

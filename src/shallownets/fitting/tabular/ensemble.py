@@ -110,6 +110,7 @@ def _design(problem: Problem, loss: Loss, style: Style, basis: Basis) -> Design:
     units, T = Scaling.identity(problem.T.shape[1]), problem.T
     if style.robust and not problem.widths and loss.spreads is None:
         units = robust_scaling(problem)
+        units = replace(units, scale=np.maximum(units.scale, 1e-12))  # or a far target could overflow
         T = units.transform(T)
     if loss.levels:
         units = Scaling(*(each.repeat(1 + len(loss.levels)) for each in (units.center, units.scale)))

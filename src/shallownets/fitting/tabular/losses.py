@@ -20,6 +20,7 @@ REGRESSION_LOSSES = ("squared_error", "absolute_error", "poisson", "gamma")
 LOG_LINKED = ("poisson", "gamma")
 HUBER_LIMIT = 3.0  # typical residuals, beyond which a robust network's loss is linear
 QUANTILE_WEIGHT = 8.0  # of the mean pinball loss, in typical residuals, beside the main loss
+FARTHEST = 1e8  # typical distances from the median, at which the absolute error clips its targets
 STEEP = 1e12  # makes the clipped residual a step
 
 
@@ -115,6 +116,10 @@ def standardised(problem: Problem, name: str, levels: tuple[float, ...]) -> tupl
 
     Under the log link, the main outputs are then the logarithms of the predictions.
     """
+    if name == "absolute_error":  # A fill value such as 1e36 would round all other targets to one number.
+        robust = robust_scaling(problem)
+        reach = FARTHEST * robust.scale
+        problem = replace(problem, T=problem.T.clip(robust.center - reach, robust.center + reach))
     targets = Scaling.of_targets(problem.T, problem.weights)
     ones, shares = np.ones(len(targets.scale)), problem.weights / problem.weights.sum()
     varies = (problem.T[0] != problem.T).any(axis=0)  # A constant is predicted exactly.
@@ -139,7 +144,7 @@ def robust_scaling(problem: Problem) -> Scaling:
         centers.append(weighted_quantile(values, problem.weights, 0.5))
         distances = np.abs(values - centers[-1])
         moved = problem.weights * (distances > 0)
-        scales.append(max(weighted_quantile(distances, moved, 0.75), 1e-12) if moved.any() else 1.0)
+        scales.append(weighted_quantile(distances, moved, 0.75) if moved.any() else 1.0)
     return Scaling(np.array(centers), np.array(scales))
 
 

@@ -28,16 +28,16 @@ class Recipe:
         Style(penalty=1.0, bin_amplitude=1.2, bin_decay=0.25, clip=4.0, slack=0.15, robust=False),
         Style(penalty=4.0, bin_amplitude=0.9, bin_decay=0.5, clip=inf, slack=0.0, robust=True),
     )
-    blend_gain: float = 2.0  # on the distance from a half of the styles' best shares on held-out rows
+    blend_gain: float = 1.5  # on the distance from a half of the styles' best shares on held-out rows
 
     # A step's time grows with the bins of all columns, so a narrow table can afford more for each.
     total_bins: int = 768
-    fewest_bins: int = 32
+    fewest_bins: int = 48
     most_bins: int = 256
 
-    rows_seen: float = 3000.0  # by each network, per square root of the number of rows
+    rows_seen: float = 3600.0  # by each network, per square root of the number of rows
     batch_size: int = 128
-    # Beyond this many rows, the rows seen and the batch size both grow by this power of the excess.
+    # Beyond this many rows, the batch grows by this power of their number, and the steps stay as many.
     long_table: float = 10_000.0
     growth: float = 0.25
     learning_rate: float = 0.025
@@ -56,11 +56,11 @@ class Recipe:
     penalty_growth: float = 0.3
     typical_rows: float = 3000.0
 
-    # A network holds out a fifth of a small table, and a tenth of a long one.
-    fewest_folds: int = 8
+    # A network holds out a fifth of a tiny table, and a tenth of most.
+    fewest_folds: int = 5
     most_folds: int = 10
-    rows_per_fold: int = 700
-    checkpoints: int = 20  # times that a network is scored on its held-out rows
+    rows_per_fold: int = 150
+    checkpoints: int = 24  # times that a network is scored on its held-out rows
     patience: int = 4  # checkpoints without a gain, after which it stops
     averaging: float = 0.6  # the share of the moving average that a checkpoint keeps
     most_held_out: int = 10_000  # rows that are scored; more would cost as much as training
