@@ -26,6 +26,7 @@ from shallownets.slfn.threads import ordered_map
 LOGISTIC_VARIANCE = np.pi**2 / 3  # of the noise that, added to a logit, decides the class
 WORKING_COPIES = 20  # of a table, for two networks in training: Adam's state, the average and the best
 WIDTH_LEVELS = (0.1, 0.9)  # Two further quantiles, whose distance is the unit in which all are calibrated.
+ENOUGH_ROWS = 200  # held out, for a classifier to trust its choice between the styles
 SHARES = np.linspace(0, 1, 11)  # that are tried for the second style
 
 
@@ -135,6 +136,8 @@ def _style_weights(outputs: list[np.ndarray], held_out: Problem, loss: Loss, gai
             blended[:, :main] += np.average(held_out.T - blended[:, :main], axis=0, weights=held_out.weights)
         losses.append(loss.assess(blended, held_out)[:2])
     # Two single networks gain more from an even blend than two means of several do, so the lead is magnified.
+    # A few rows of classes say little. A regression may have one style that a far target has ruined.
+    gain *= min(held_out.weights.sum() / ENOUGH_ROWS, 1) if held_out.widths else 1
     best = 0.5 + gain * (SHARES[np.argmin(losses, axis=0)] - 0.5)
     shares = best.clip(0, 1).repeat([main, count - main])
     return np.array([1 - shares, shares])
