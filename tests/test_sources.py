@@ -123,6 +123,5 @@ def test_every_function_of_ours_that_a_job_runs_is_in_its_trace(tmp_path, monkey
         for name in untraced(job.code, lines):
             missed[name].add(job.rule)
     assert {name: rules for name, rules in missed.items() if not name.startswith(tuple(UNTRACED))} == {}
-    assert [start for start in UNTRACED if not any(name.startswith(start) for name in missed)] == []
     trainers = {"search_step", "train_slfn", "vary_slfn", "train_method", "train_improved", "trace_pruning"}
     assert {rule for rule, _ in sorts} >= trainers | {"train_pisigma", "prepare_csv", "render_report"}

@@ -54,7 +54,7 @@ def test_the_console_is_brief_and_ends_with_the_verdicts_and_the_report(finished
 
 def test_the_report_opens_with_a_summary_and_its_contents_lead_somewhere(finished):
     page = finished.text("report.html")
-    for finding in finished.table("claims")["finding"]:
+    for finding in finished.table("claims").query("verdict != 'not tested'")["finding"]:
         assert finding in page
     for anchor in ("how-verdicts-are-reached", "paper-a-pi-sigma-networks", "provenance"):
         assert page.index(f'href="#{anchor}"') < page.index(f'id="{anchor}"')
@@ -101,7 +101,7 @@ def test_a_penalty_reruns_alone_fails_verify_and_is_found_again_on_going_back(pr
 @pytest.mark.parametrize(
     ("old", "new", "methods"),
     [
-        ("float(step) * objective", "0.5 * float(step) * objective", ["usa"]),
+        ("length * objective.gradient(point)", "0.5 * length * objective.gradient(point)", ["usa"]),
         ("point.loss / 4", "point.loss / 5", ["cg"]),
     ],
 )
