@@ -12,7 +12,7 @@ REFERENCE = ROOT / "reports/reference"
 README = (ROOT / "README.md").read_text(encoding="utf-8")
 
 
-def test_the_reference_is_one_whole_run_of_the_default_config_within_3_mb():
+def test_the_reference_is_one_whole_run_of_the_default_config_within_4_mb():
     results, study = Results(REFERENCE), study_of({})
     assert results.config.portable() == study.config.portable()
     assert verify(results, results, study.checks, study.config.verify).differences == []
@@ -20,13 +20,22 @@ def test_the_reference_is_one_whole_run_of_the_default_config_within_3_mb():
         (REFERENCE / name).exists()
         for name in json.loads((REFERENCE / "provenance.json").read_bytes())["files"]
     )
-    assert sum(path.stat().st_size for path in REFERENCE.rglob("*.*")) < 3e6
+    assert sum(path.stat().st_size for path in REFERENCE.rglob("*.*")) < 4e6
 
 
 def test_the_readme_gives_the_reference_s_verdicts_and_findings():
-    shown = re.findall(r"^\| ([AB]\d) \|[^|]+\| \**([a-z ]+?)\** \| ([^|]+) \|", README, re.MULTILINE)
-    claims = pd.read_csv(REFERENCE / "claims.csv")[["id", "verdict", "finding"]]
-    assert shown == list(claims.itertuples(index=False, name=None))
+    rows = [line[2:-2].split(" | ") for line in README.splitlines() if re.match(r"\| [AB]\d+ \|", line)]
+    shown = {key: (verdict.strip("*"), *rest) for key, _, verdict, *rest in rows}
+    fresh = pd.read_csv(ROOT / "docs/fresh-seeds/claims.csv").set_index("id")["verdict"]
+    assert shown == {
+        claim.id: (
+            claim.verdict,
+            f"{claim.readings_supporting} of {claim.readings}" if claim.readings else "–",
+            "same" if fresh[claim.id] == claim.verdict else fresh[claim.id],
+            claim.finding,
+        )
+        for claim in pd.read_csv(REFERENCE / "claims.csv").itertuples()
+    }
 
 
 def test_the_readme_gives_the_reference_s_accuracies():

@@ -1,5 +1,7 @@
 name: paper
+title: null
 seeds: 10
+first_seed: 0
 include: [pisigma, sinc, diabetes, mnist]
 methods: {}
 experiments:
@@ -7,10 +9,13 @@ experiments:
     penalties: [l2, l12, group_lasso]
     controls: [none, smooth_l12, smooth_group_lasso]
     claim_seeds: 200
+    reading_seeds: null
     n_units: 3
     samples: 101
     lam: 0.0001
     eta: 0.0004
+    eta_decay: 0.0
+    shuffle: false
     epochs: 5000
     tol: 0.0001
     interval: [-2.0, 2.0]
@@ -18,16 +23,24 @@ experiments:
     activation: identity
     init_range: 1.0
     smoothing: 0.05
-    sensitivity:
+    readings:
       interval:
       - [-1.0, 1.0]
       - [0.0, 2.0]
-      - [-3.0, 3.0]
       encoding: [repeat]
       activation: [tanh, logistic]
-      init_range: [0.25, 2.0]
+      init_range: [0.25]
+      shuffle: [true]
+    sensitivity:
+      interval: []
+      encoding: []
+      activation: []
+      init_range: []
+      shuffle: []
       eta: []
+      eta_decay: []
       lam: [1.0e-06, 1.0e-05, 0.001, 0.01, 0.1, 1.0]
+    falling_rate: {eta_decay: 0.001, epochs: 200000}
     pruning: [g, planted, parity, gabor]
   sinc:
     target: null
@@ -38,6 +51,7 @@ experiments:
     drop: []
     keep: []
     categorical: []
+    numeric: []
     zero_is_missing: []
     merge_spellings: []
     multiline: []
@@ -61,13 +75,21 @@ experiments:
     line_search: wolfe
     init_range: 1.0
     sensitivity:
-      ridge: [1.0e-10, 1.0e-06, 0.001]
+      ridge: [1.0e-10, 0.001]
       noise: [0.2]
+      init_range: []
+      input_scale: []
+      step_factor: []
+      line_search: []
+    tuning_seeds: 5
+    claim_seeds: 50
+    readings:
+      line_search: [armijo]
       init_range: [0.25, 2.0]
       input_scale: []
-      step_factor: [0.1, 10.0]
-      line_search: [armijo]
-    tuning_seeds: 5
+    reading_seeds: null
+    readings_at_every_size: false
+    rivals: []
     closest_reading: {}
   diabetes:
     target: null
@@ -78,6 +100,7 @@ experiments:
     drop: []
     keep: []
     categorical: []
+    numeric: []
     zero_is_missing: []
     merge_spellings: []
     multiline: []
@@ -101,13 +124,21 @@ experiments:
     line_search: wolfe
     init_range: 1.0
     sensitivity:
-      ridge: [1.0e-10, 0.001, 1.0]
+      ridge: [1.0]
       noise: []
+      init_range: []
+      input_scale: []
+      step_factor: []
+      line_search: []
+    tuning_seeds: 5
+    claim_seeds: 0
+    readings:
+      line_search: [armijo]
       init_range: [0.25, 2.0]
       input_scale: []
-      step_factor: [0.1, 10.0]
-      line_search: [armijo]
-    tuning_seeds: 5
+    reading_seeds: null
+    readings_at_every_size: false
+    rivals: []
     closest_reading: {}
   mnist:
     target: null
@@ -118,6 +149,7 @@ experiments:
     drop: []
     keep: []
     categorical: []
+    numeric: []
     zero_is_missing: []
     merge_spellings: []
     multiline: []
@@ -141,13 +173,21 @@ experiments:
     line_search: wolfe
     init_range: 1.0
     sensitivity:
-      ridge: [0.0, 1.0]
+      ridge: []
       noise: []
+      init_range: []
+      input_scale: []
+      step_factor: []
+      line_search: []
+    tuning_seeds: 1
+    claim_seeds: 0
+    readings:
+      line_search: [armijo]
       init_range: [0.25, 2.0]
       input_scale: [255.0]
-      step_factor: [0.1, 10.0]
-      line_search: [armijo]
-    tuning_seeds: 1
+    reading_seeds: null
+    readings_at_every_size: false
+    rivals: [ausa]
     closest_reading:
       usa:
         n_hidden: [128, 256]
@@ -156,7 +196,7 @@ experiments:
       cg:
         n_hidden: [64, 128]
         step: null
-        line_search: armijo
+        line_search: halving
 hypotheses: []
 claims: {alpha: 0.05, min_seeds: 3, smallest_reduction: 0.01, smallest_accuracy_gain: 0.001,
   time_factor: 1.5, size_factor: 1.5, smallest_share: 0.5, vanishing_gradient: 0.01,
