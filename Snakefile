@@ -11,15 +11,15 @@ report: "workflow/report/workflow.rst"
 
 
 include: "workflow/rules/common.smk"
-include: "workflow/rules/step.smk"
+include: "workflow/rules/job.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/supervised.smk"
 
 
-# Each kind of experiment has a folder under src/shallownets/experiments/ and a rule file of the same name.
-for kind in kinds():
+# Each suite, such as a paper, has a folder under src/shallownets/experiments/ and a rule file of the same name.
+for suite in suites():
 
-    include: f"workflow/rules/{kind}.smk"
+    include: f"workflow/rules/{suite}.smk"
 
 
 include: "workflow/rules/report.smk"

@@ -12,9 +12,9 @@ from time import perf_counter
 import yaml
 from joblib import Parallel, delayed
 
-from shallownets.experiments.supervised.specs import Training
+from shallownets.experiments.supervised.config import Training
 from shallownets.experiments.supervised.train import train
-from shallownets.jobs.inputs import Inputs
+from shallownets.jobs.job import Inputs
 from shallownets.study.config import resolve
 from shallownets.study.study import Study
 
@@ -45,11 +45,11 @@ def main(config, folder):
 
     study = Study(resolve(yaml.safe_load(Path(config).read_bytes())), Path.cwd())
     fits = [
-        delayed(fit)(item.settings, seed, [Path(folder, need.receipt) for need in job.needs])
+        delayed(fit)(call.settings, seed, [Path(folder, need.receipt) for need in job.needs])
         for job in study.jobs.values()
         if job.kind
         for seed in job.settings.seeds
-        for item in job.settings.items
+        for call in job.settings.calls
     ]
     began = perf_counter()
     Parallel(CORES)(fits)

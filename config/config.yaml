@@ -144,6 +144,6 @@ claims:
 
 verify:
   reference: null # the committed reports/reference
-  pisigma_relative: 1.0e-6
   rmse_relative: 0.05
   accuracy_absolute: 0.005
+  # A paper may add keys of its own. Paper A has pisigma_relative, which is 1.0e-6.

@@ -13,11 +13,11 @@ import pandas as pd
 import yaml
 
 from shallownets.jobs.__main__ import carry_out
-from shallownets.jobs.job import ORIGIN_VARIABLE
+from shallownets.jobs.code import ORIGIN_VARIABLE
 from shallownets.runs.record import read_json
 from shallownets.study.config import merged, resolve
+from shallownets.study.stale import StaleOutputs
 from shallownets.study.study import Study
-from shallownets.study.sweep import Sweep
 
 ROOT = Path(__file__).parent.parent
 
@@ -77,10 +77,10 @@ def in_order(jobs):
     return list(found.values())
 
 
-def _carry_out_in(folder, task):
+def _carry_out_in(folder, spec):
     os.chdir(folder)
     os.environ[ORIGIN_VARIABLE] = str(folder)
-    carry_out(task, Path(task.receipt))
+    carry_out(spec, spec.receipt)
 
 
 class Project:
@@ -143,15 +143,15 @@ class Project:
         A job is a fork of this process, so it imports the user's modules anew.
         """
         study = self.study()
-        Sweep.find(study, self.folder).carry_out()
+        StaleOutputs.find(study, self.folder).clear()
         if not (self.folder / study.outputs[rule].outputs[0]).exists():
             for job in in_order([study.outputs[rule]]):
                 if not (self.folder / job.receipt).exists():
-                    self.carry_out(study.task(job))
+                    self.carry_out(study.spec(job))
         return self
 
-    def carry_out(self, task):
-        process = multiprocessing.get_context("fork").Process(target=_carry_out_in, args=(self.folder, task))
+    def carry_out(self, spec):
+        process = multiprocessing.get_context("fork").Process(target=_carry_out_in, args=(self.folder, spec))
         process.start()
         process.join()
         assert process.exitcode == 0

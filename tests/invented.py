@@ -1,9 +1,11 @@
 """Runs whose truth is known, for the code that judges and shows them."""
 
+from shallownets.reporting.labels import MethodStyles
 from shallownets.runs.run import Run
-from shallownets.study.config import resolve
+from shallownets.study.config import resolve, suites
 
 RULES = resolve({}).claims
+STYLES = MethodStyles(own={name: each for suite in suites().values() for name, each in suite.styles.items()})
 
 
 def run(**fields):

@@ -6,14 +6,15 @@ import re
 import pandas as pd
 
 from harness import ROOT, study_of
-from shallownets.study.verify import Results, verify
+from shallownets.study.published import PublishedFiles
+from shallownets.study.verify import verify
 
 REFERENCE = ROOT / "reports/reference"
 README = (ROOT / "README.md").read_text(encoding="utf-8")
 
 
 def test_the_reference_is_one_whole_run_of_the_default_config_within_4_mb():
-    results, study = Results(REFERENCE), study_of({})
+    results, study = PublishedFiles(REFERENCE), study_of({})
     assert results.config.portable() == study.config.portable()
     assert verify(results, results, study.checks, study.config.verify).differences == []
     assert all(

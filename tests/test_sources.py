@@ -5,8 +5,8 @@ import pkgutil
 import sys
 from collections import defaultdict
 from importlib import import_module
-from pathlib import Path
 
+import pytest
 from matplotlib.figure import Figure
 from numba.core.event import Listener, install_listener
 from PIL import Image
@@ -15,20 +15,18 @@ import shallownets
 from harness import CELLAR, Project, in_order, wine
 from shallownets.jobs.__main__ import carry_out
 from shallownets.jobs.code import traced
-from shallownets.sources import parsed
+from shallownets.jobs.tracing import parsed
 
 OURS = shallownets.__path__[0]
 # What runs outside a job's trace, by the start of its dotted name, and why it can change no result.
 UNTRACED = {
-    "jobs.": "carries out the job and files its results",
-    "sources.": "finds code and names its cache",
-    "syntax.": "finds code and names its cache",
-    "files.": "writes the receipt and the records",
+    "jobs.": "finds code, carries out the job and files its results",
+    "common.files.": "writes the receipt and the records",
     "runs.record.": "writes the records",
     "shallownets.__getattr__": "imports an estimator, which is traced for itself",
     "runs.provenance.": "describes the machine",
-    "experiments.supervised.stored.": "saves the model after it is scored, in a format that stays readable",
-    "runs.plain.": "saves the model after it is scored, in a format that stays readable",
+    "experiments.supervised.predictors.store": "saves the model after it is scored",
+    "runs.plain.": "saves the model after it is scored",
 }
 
 EVERYTHING = {
@@ -67,13 +65,13 @@ class Calls(Listener):
         sys.settrace(None if self._depth else self.note)
 
 
-def lines_run(task):
+def lines_run(spec):
     """The first line of each function of ours that the job calls, by module."""
     usual = sys.gettrace()
     with install_listener("numba:compiler_lock", calls := Calls()):
         sys.settrace(calls.note)
         try:
-            carry_out(task, Path(task.receipt))
+            carry_out(spec, spec.receipt)
         finally:
             sys.settrace(usual)
     return {(module, code.co_firstlineno) for module, code in calls.called}
@@ -88,6 +86,7 @@ def untraced(code, lines):
             yield f"{module.removeprefix('shallownets.')}.{name}"
 
 
+@pytest.mark.workflow
 def test_every_function_of_ours_that_a_job_runs_is_in_its_trace(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
@@ -108,9 +107,7 @@ def test_every_function_of_ours_that_a_job_runs_is_in_its_trace(tmp_path, monkey
         for module in modules
         for each in vars(module).values()
         if hasattr(each, "cache_clear")
-        and not each.__module__.removeprefix("shallownets.").startswith(
-            ("jobs", "sources", "runs.provenance", "syntax")
-        )
+        and not each.__module__.removeprefix("shallownets.").startswith(("jobs", "runs.provenance"))
     ]
     missed, sorts = defaultdict(set), set()
     for job in in_order(study.outputs.values()):
@@ -118,7 +115,7 @@ def test_every_function_of_ours_that_a_job_runs_is_in_its_trace(tmp_path, monkey
             sorts.add(sort)
             for function in cached:
                 function.cache_clear()
-        lines = lines_run(study.task(job))
+        lines = lines_run(study.spec(job))
         assert lines
         for name in untraced(job.code, lines):
             missed[name].add(job.rule)

@@ -27,7 +27,7 @@ _MODULES = {
     "load_model": "experiments.comparison.model",
     "open_study": "study.results",
     "save_model": "runs.saved",
-    "read_runs": "runs.reading",
+    "read_runs": "runs.dataframe",
 }
 
 

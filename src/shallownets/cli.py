@@ -6,8 +6,8 @@ import os
 import sys
 from pathlib import Path
 
-from shallownets.errors import InputError
-from shallownets.study.files import WORKFLOW_ROOT
+from shallownets.common.errors import InputError
+from shallownets.common.files import WORKFLOW_ROOT
 
 
 def _is_users_profile(name: str) -> bool:
@@ -74,9 +74,9 @@ def _parser() -> argparse.ArgumentParser:
 def _inspect(options: argparse.Namespace) -> str:
     import yaml
 
+    from shallownets.common.typed import explained
     from shallownets.datasets.csv.options import CsvOptions
     from shallownets.datasets.csv.table import inspect
-    from shallownets.typed import explained
 
     try:
         keys = dict(yaml.safe_load("\n".join(options.set)) or {})

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy import sparse
 
-from shallownets.problem import Matrix
+from shallownets.fitting.problem import Matrix
 
 SAMPLE_CELLS, FEWEST_SAMPLE_ROWS = 2**17, 256
 OUTLIER_FENCE = 10  # where robust scaling clips deviations, in their upper quartiles

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from mirrors import mirrors
+from shallownets.common.errors import InputError
 from shallownets.datasets import download, mnist
-from shallownets.errors import InputError
 
 CHECKSUMS = {name: hashlib.sha256(name.encode()).hexdigest() for name in ("first", "second")}
 

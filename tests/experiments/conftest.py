@@ -4,7 +4,7 @@ import pytest
 
 from harness import TINY, study_of
 from shallownets import read_runs
-from shallownets.experiments.supervised.sample import sample_for
+from shallownets.experiments.supervised.sample import data_for_seed
 from shallownets.jobs.__main__ import carry_out
 from shallownets.study.config import merged
 
@@ -17,7 +17,7 @@ def train(tmp_path, monkeypatch):
     def in_folder(name, config, lab="", **tables):
         (folder := tmp_path / name).mkdir()
         monkeypatch.chdir(folder)
-        sample_for.cache_clear()
+        data_for_seed.cache_clear()
         sys.modules.pop("lab", None)
         (folder / "lab.py").write_text(lab)
         for file, table in tables.items():
@@ -25,7 +25,7 @@ def train(tmp_path, monkeypatch):
         study = in_folder.study = study_of(merged(TINY, config), folder)
         for job in sorted(study.jobs.values(), key=lambda job: (bool(job.kind), job.kind != "step_search")):
             if job.rule not in study.outputs:
-                carry_out(job.task, folder / job.receipt)
+                carry_out(job.spec, folder / job.receipt)
         return read_runs(folder / "results")
 
     yield in_folder

@@ -4,20 +4,20 @@ import numpy as np
 import pytest
 
 from invented import RULES, Given, run
-from shallownets.experiments.kind import About, View
 from shallownets.experiments.paper_a import claims as paper_a
-from shallownets.experiments.paper_a.specs import Descent, Descents, PiSigmaRun
+from shallownets.experiments.paper_a.config import CurveSummaries, CurveSummary, PiSigmaRun
 from shallownets.experiments.paper_b import claims as paper_b
-from shallownets.reporting.ledger import claim_frame, reading_frame
-from shallownets.stats.readings import judge_readings
+from shallownets.experiments.suite import ExperimentInfo, ReportContext
+from shallownets.stats.verdicts import judge_readings
+from shallownets.study.verdicts import claim_frame, reading_frame
 
 SIZES = [16, 32, 64, 128, 256, 512, 1024]
 PAPER = {"elm": 512, "usa": 128, "cg": 90}
 
 
 def curve(**changes):
-    after = Descent(**{"start": 1, "end": 0.005, "largest_rise": 0.005} | changes)
-    return Descents(before=after.model_copy(update={"start": 10}), after=after)
+    after = CurveSummary(**{"start": 1, "end": 0.005, "largest_rise": 0.005} | changes)
+    return CurveSummaries(before=after.model_copy(update={"start": 10}), after=after)
 
 
 def pisigma_runs(ratio=1.0, noise=0.002, seeds=10, **fixed):
@@ -80,16 +80,17 @@ def varied(runs, variation, *methods):
 
 def conclusions(runs, data="paper", settings=None):
     of_a, of_b = ([each for each in runs if (each.experiment == "pisigma") == side] for side in (True, False))
-    about = {
-        e.experiment: About(label="Data", data=data, methods=tuple(PAPER), extra_sizes=(16, 32)) for e in of_b
+    info = {
+        e.experiment: ExperimentInfo(label="Data", data=data, methods=tuple(PAPER), extra_sizes=(16, 32))
+        for e in of_b
     }
-    view = View(about=about, rules=RULES, settings=settings or {})
+    context = ReportContext(info=info, rules=RULES, settings=settings or {})
     return judge_readings(
-        paper_a.examine(view, Given(of_a)) + paper_b.examine(view, Given(of_b)), RULES.alpha
+        paper_a.examine(context, Given(of_a)) + paper_b.examine(context, Given(of_b)), RULES.alpha
     )
 
 
-def ledger(runs, **options):
+def judged(runs, **options):
     return claim_frame(conclusions(runs, **options), RULES.alpha).set_index("id")
 
 
@@ -107,11 +108,11 @@ def ledger(runs, **options):
     ],
 )
 def test_a_planted_effect_gets_its_verdict(planted, verdict):
-    assert set(ledger(pisigma_runs(**planted)).loc["A1":"A4", "verdict"]) == {verdict}
+    assert set(judged(pisigma_runs(**planted)).loc["A1":"A4", "verdict"]) == {verdict}
 
 
 def test_a4_is_about_e_and_its_finding_says_where_the_gap_comes_from():
-    claim = ledger(pisigma_runs(0.8, noise=0, data_loss=1.0)).loc["A4"]
+    claim = judged(pisigma_runs(0.8, noise=0, data_loss=1.0)).loc["A4"]
     assert claim["verdict"] == "supported"
     assert "E is 20% below L2's" in claim["finding"]
     assert "the larger gap is 0%" in claim["finding"]
@@ -119,7 +120,7 @@ def test_a4_is_about_e_and_its_finding_says_where_the_gap_comes_from():
 
 def test_holm_s_correction_goes_across_the_tested_claims_in_both_directions():
     for ratio, column in ((0.8, "p"), (1.25, "p_short")):
-        tested = ledger(pisigma_runs(ratio)).dropna(subset=column)
+        tested = judged(pisigma_runs(ratio)).dropna(subset=column)
         assert tested[f"{column}_holm"].min() == pytest.approx(7 * tested[column].min(), abs=0)
 
 
@@ -133,11 +134,11 @@ def test_holm_s_correction_goes_across_the_tested_claims_in_both_directions():
     ],
 )
 def test_the_counts(changes, verdicts):
-    assert ledger(pisigma_runs(seeds=20, **changes)).loc["A5":"A7", "verdict"].tolist() == verdicts
+    assert judged(pisigma_runs(seeds=20, **changes)).loc["A5":"A7", "verdict"].tolist() == verdicts
 
 
 def test_a_floor_that_only_the_untrained_network_s_spike_hides_leads_the_finding():
-    claim = ledger(pisigma_runs(seeds=20, gradient=curve(end=0.05))).loc["A7"]
+    claim = judged(pisigma_runs(seeds=20, gradient=curve(end=0.05))).loc["A7"]
     assert (claim["verdict"], claim["readings"], claim["readings_supporting"]) == ("depends", 2, 1)
     assert claim["finding"].startswith("The gradient norm levels off near 0.050.")
     assert claim["finding"].endswith("holds with a plot that starts before the first epoch.")
@@ -145,11 +146,11 @@ def test_a_floor_that_only_the_untrained_network_s_spike_hides_leads_the_finding
 
 def test_a_start_that_ruins_every_penalty_is_counted_and_one_that_ruins_a_single_penalty_decides_nothing():
     runs, ruined = pisigma_runs(0.8, seeds=20), {"status": "diverged", "train_score": np.nan}
-    claims = ledger([each.model_copy(update=ruined) for each in runs[:3]] + runs[3:])
+    claims = judged([each.model_copy(update=ruined) for each in runs[:3]] + runs[3:])
     assert (claims.loc["A1", "verdict"], claims.loc["A1", "seeds"]) == ("supported", 19)
     assert "1 seed in which all three diverged" in claims.loc["A1", "evidence"]
     assert claims.loc["A5", "effect"] == 19 / 20
-    assert ledger([runs[0].model_copy(update=ruined), *runs[1:]]).loc["A1", "verdict"] == "inconclusive"
+    assert judged([runs[0].model_copy(update=ruined), *runs[1:]]).loc["A1", "verdict"] == "inconclusive"
 
 
 @pytest.mark.parametrize(
@@ -166,7 +167,7 @@ def test_a_start_that_ruins_every_penalty_is_counted_and_one_that_ruins_a_single
 )
 def test_a_verdict_over_readings(ours, other, verdict, supporting):
     others = varied(pisigma_runs(**other), "shuffle=True") + varied(pisigma_runs(1.25), "init_range=0.25")
-    claim = ledger(pisigma_runs(**ours) + others).loc["A1"]
+    claim = judged(pisigma_runs(**ours) + others).loc["A1"]
     assert (claim["verdict"], claim["readings"], claim["readings_supporting"]) == (verdict, 3, supporting)
     assert ("shuffled samples" in claim["finding"]) == (verdict in ("depends", "inconclusive"))
     assert "starting weights" not in claim["finding"]
@@ -176,7 +177,7 @@ def test_a_verdict_over_readings(ours, other, verdict, supporting):
 def test_a_faster_line_search_supports_b4_only_if_its_error_is_still_the_lowest(error, verdict):
     quicker = varied(small_tables(), "line_search=armijo", "cg")
     quicker = [each.model_copy(update={"test_score": error * each.test_score}) for each in quicker]
-    claims = ledger(small_tables(seconds=(1, 10, 20)) + quicker)
+    claims = judged(small_tables(seconds=(1, 10, 20)) + quicker)
     assert (claims.loc["B4", "verdict"], claims.loc["B2", "verdict"]) == (verdict, "supported")
 
 
@@ -192,7 +193,7 @@ def test_a_faster_line_search_supports_b4_only_if_its_error_is_still_the_lowest(
 def test_a_reading_counts_only_where_it_ran_at_every_size(sizes, crossings, verdict, readings):
     other = varied(mnist_runs(crossings, sizes), "line_search=armijo", "cg")
     runs = mnist_runs(PAPER | {"cg": 200}) + small_tables() + other
-    claims = ledger(runs)
+    claims = judged(runs)
     assert claims.loc[["B5", "B6"], ["verdict", "readings"]].values.tolist() == [[verdict, readings]] * 2
     shown = reading_frame(conclusions(runs), RULES.alpha).groupby("id").size()
     assert (shown["B5"], shown["B2"]) == (2, 1)
@@ -202,18 +203,18 @@ def test_a_reading_counts_only_where_it_ran_at_every_size(sizes, crossings, verd
 def test_b10_sets_cg_against_steepest_descent_at_objectives_near_rounding(loss, verdict):
     runs = [each.model_copy(update={"loss": 1e-11}) for each in small_tables()]
     runs += [e.model_copy(update={"algorithm": "sd", "loss": loss}) for e in runs if e.method == "cg"]
-    assert ledger(runs).loc["B10", ["verdict", "role"]].tolist() == [verdict, "premise"]
+    assert judged(runs).loc["B10", ["verdict", "role"]].tolist() == [verdict, "premise"]
 
 
 def test_a_world_in_which_paper_b_is_right():
-    claims = ledger(mnist_runs() + small_tables())
+    claims = judged(mnist_runs() + small_tables())
     assert claims["verdict"].tolist() == ["not tested"] * 7 + ["supported"] * 9 + ["not tested"]
     assert claims.loc["B6", "finding"] == "It takes 512 units with ELM, 128 with USA and 90 with CG."
     assert list(claims.index[claims["role"] == "premise"]) == ["A6", "B7", "B9", "B10"]
 
 
 def test_b6_is_about_the_order_and_its_finding_says_which_sizes_differ():
-    claim = ledger(mnist_runs(PAPER | {"usa": 300, "cg": 40})).loc["B6"]
+    claim = judged(mnist_runs(PAPER | {"usa": 300, "cg": 40})).loc["B6"]
     assert claim["verdict"] == "supported"
     assert claim["finding"].endswith("We did not reproduce the paper's size for USA or CG.")
 
@@ -236,15 +237,15 @@ def test_b6_is_about_the_order_and_its_finding_says_which_sizes_differ():
     ],
 )
 def test_other_worlds(runs, claim, verdict):
-    assert ledger(runs).loc[claim, "verdict"] == verdict
+    assert judged(runs).loc[claim, "verdict"] == verdict
 
 
 def test_sinc_with_a_ridge_does_not_judge_b2():
-    assert ledger(small_tables(), settings={"sinc": {"ridge": 1e-10}}).loc["B2", "verdict"] == "not tested"
+    assert judged(small_tables(), settings={"sinc": {"ridge": 1e-10}}).loc["B2", "verdict"] == "not tested"
 
 
 def test_a_stand_in_judges_time_and_hints_at_nothing_else_and_a_user_s_data_judges_nothing():
-    claims = ledger(mnist_runs() + small_tables(), data="substitute").loc["B1":]
+    claims = judged(mnist_runs() + small_tables(), data="substitute").loc["B1":]
     assert list(claims.index[claims["verdict"] != "not tested"]) == ["B1", "B7", "B9"]
     assert claims.loc[["B3", "B4", "B5", "B6", "B8"], ["evidence", "effect", "p"]].isna().all(axis=None)
-    assert set(ledger(mnist_runs() + small_tables(), data="own")["verdict"]) == {"not tested"}
+    assert set(judged(mnist_runs() + small_tables(), data="own")["verdict"]) == {"not tested"}

@@ -7,29 +7,32 @@ import numpy as np
 import pytest
 from scipy import signal, stats
 
-from invented import RULES, Given, run
+from invented import RULES, STYLES, Given, run
 from shallownets.experiments.comparison.claims import examine
-from shallownets.experiments.comparison.exhibits import summary
-from shallownets.experiments.comparison.questions import Questions, data_sets
+from shallownets.experiments.comparison.hypotheses import HypothesisContext, data_sets
 from shallownets.experiments.comparison.ranking import Ranking
-from shallownets.experiments.kind import About, Hypothesis, View
-from shallownets.experiments.supervised.tables import overall
-from shallownets.reporting.ledger import ledger_frame
-from shallownets.reporting.looks import Looks
+from shallownets.experiments.comparison.report import summary
+from shallownets.experiments.suite import ExperimentInfo, Hypothesis, ReportContext
+from shallownets.experiments.supervised.report import overall
 from shallownets.runs.packed import Packed
 from shallownets.runs.run import Predictions
-from shallownets.stats.resampling import consecutive_blocks
+from shallownets.stats.estimates import consecutive_blocks
 from shallownets.stats.verdicts import judge_family
+from shallownets.study.verdicts import verdict_frame
 
 
 def judged(runs, split, task="classification", source=lambda name: name, **hypothesis):
-    about = {
-        name: About(label=name, task=task, split=split, methods=("new", "old"), sources=(source(name),))
+    info = {
+        name: ExperimentInfo(
+            label=name, task=task, split=split, methods=("new", "old"), sources=(source(name),)
+        )
         for name in (each.experiment for each in runs)
     }
     asked = Hypothesis(id="H", better="new", than="old", **hypothesis)
-    family = examine(Questions(hypotheses=[asked], about=about, looks=Looks(), rules=RULES), Given(runs))
-    return ledger_frame(judge_family(family, RULES.alpha), RULES.alpha).iloc[0]
+    family = examine(
+        HypothesisContext(hypotheses=[asked], info=info, styles=STYLES, rules=RULES), Given(runs)
+    )
+    return verdict_frame(judge_family(family, RULES.alpha), RULES.alpha).iloc[0]
 
 
 def study(rng, seeds, gain=0.0, rows=160, shared=False, subjects=None, experiment="data"):
@@ -203,7 +206,7 @@ def test_experiments_on_one_file_count_as_one_data_set(files, verdict):
 
 def test_experiments_that_share_any_file_are_on_one_data_set():
     numbers = data_sets(
-        About(label="", sources=tuple(files)) for files in ("a", "b", "ct", "", "at", "c", "")
+        ExperimentInfo(label="", sources=tuple(files)) for files in ("a", "b", "ct", "", "at", "c", "")
     )
     assert [numbers.index(each) for each in numbers] == [0, 1, 0, 3, 0, 0, 6]
 
@@ -227,8 +230,10 @@ def ranked(scores, source=lambda name: name):
         for method, each in methods.items()
         for seed, score in enumerate(each)
     ]
-    about = {name: About(label=name, task="classification", sources=(source(name),)) for name in scores}
-    return Ranking(View(about=about), runs)
+    info = {
+        name: ExperimentInfo(label=name, task="classification", sources=(source(name),)) for name in scores
+    }
+    return Ranking(ReportContext(styles=STYLES, info=info), runs)
 
 
 def test_equal_means_share_a_rank_however_they_were_summed():
@@ -247,15 +252,17 @@ def test_ranks_count_one_file_once():
 def test_a_method_that_diverged_ranks_last_and_is_never_bold():
     ranking = ranked({"t": {"nan": [None, 0.99], "elm": [0.9, 0.9], "cg": [0.8, 0.8]}})
     assert list(ranking.mean_ranks.index.get_level_values(0)) == ["elm", "cg", "nan"]
-    text = summary(ranking.view, Given(ranking.runs)).markdown()
+    text = summary(ranking.context, Given(ranking.runs)).markdown()
     assert re.findall(r"\*\*(.+?)\*\*", text) == ["1.00", "90.00"]
     assert "diverged" in text
-    assert re.findall(r"\*\*(9.+?) ", overall(ranking.view, Given(ranking.runs)).markdown()) == ["90.00"]
+    assert re.findall(r"\*\*(9.+?) ", overall(ranking.context, Given(ranking.runs)).markdown()) == ["90.00"]
 
 
 def test_ranks_follow_each_table_s_metric_and_the_critical_difference_is_demsar_s():
     scores = np.random.default_rng(0).random((14, 4))
-    about = {f"t{i}": About(label="", task="regression" if i % 2 else "classification") for i in range(14)}
+    info = {
+        f"t{i}": ExperimentInfo(label="", task="regression" if i % 2 else "classification") for i in range(14)
+    }
     runs = [
         run(
             experiment=f"t{i}",
@@ -265,7 +272,7 @@ def test_ranks_follow_each_table_s_metric_and_the_critical_difference_is_demsar_
         )
         for (i, j), score in np.ndenumerate(scores)
     ]
-    ranking = Ranking(View(about=about), runs)
+    ranking = Ranking(ReportContext(styles=STYLES, info=info), runs)
     assert list(ranking.mean_ranks.sort_index()) == pytest.approx(stats.rankdata(scores, axis=1).mean(axis=0))
     assert ranking.friedman_p == pytest.approx(stats.friedmanchisquare(*scores.T).pvalue)
     assert ranking.critical_difference(0.05) == pytest.approx(1.25, abs=0.005)  # his section 3.2.2

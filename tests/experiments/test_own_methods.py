@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from shallownets.errors import InputError
+from shallownets.common.errors import InputError
 from shallownets.experiments.comparison import notices
 from shallownets.experiments.penalties import penalty_from
 from shallownets.jobs.code import reference_to

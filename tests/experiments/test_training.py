@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 from shallownets import load_model
-from shallownets.errors import InputError
+from shallownets.common.errors import InputError
 from shallownets.experiments.comparison import notices
-from shallownets.experiments.supervised.step_search import best_step
+from shallownets.experiments.supervised.train import best_step
 from shallownets.runs.record import read_json
 
 
@@ -58,7 +58,7 @@ def test_groups_and_order_decide_the_test_rows_and_are_no_features(train):
     assert list(np.argsort(run["predictions"]["groups"])) == list(
         np.argsort(data[data["day"] >= data["day"].nlargest(30).min()]["day"])
     )
-    assert train.study.outputs["table_own"].settings.calls[0].view["about"]["own"]["split"] == "ordered"
+    assert train.study.outputs["table_own"].settings.calls[0].settings["info"]["own"]["split"] == "ordered"
     assert len(load_model(run["record"]).predict(data.drop(columns="day"))) == len(data)
     run = train("people", own(algorithms=["elm"], groups="person"), data=data).iloc[0]
     assert run["test_rows"] == data["person"].isin(run["predictions"]["groups"]).sum() < len(data) / 2

@@ -8,11 +8,11 @@ import pytest
 from scipy.stats import ttest_rel
 
 from shallownets.fitting.model import Settings
+from shallownets.fitting.problem import Problem
 from shallownets.fitting.search import FREE_WORK, SEARCH_RUNS, Request, Search
 from shallownets.fitting.solvers import work
 from shallownets.fitting.transforms import InputTransforms
 from shallownets.fitting.validation import Trial, Validator, advantage
-from shallownets.problem import Problem
 from shallownets.scaling import input_scalings
 
 ROWS = 400

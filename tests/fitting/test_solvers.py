@@ -9,9 +9,9 @@ from shallownets.fitting import adam_kernel
 from shallownets.fitting.levenberg_marquardt import curvature
 from shallownets.fitting.model import Network, Settings, mean_loss
 from shallownets.fitting.noise import InputNoise
+from shallownets.fitting.problem import Problem
 from shallownets.fitting.projected import DecayedObjective
 from shallownets.fitting.solvers import run
-from shallownets.problem import Problem
 
 
 def planted(rows=40, noise=0.0):

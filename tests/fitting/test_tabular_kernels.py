@@ -6,6 +6,7 @@ from scipy.special import huber
 
 from shallownets.fitting.adam_kernel import MOMENTUM
 from shallownets.fitting.model import row_losses
+from shallownets.fitting.problem import Problem
 from shallownets.fitting.tabular.basis import Basis, row_shares
 from shallownets.fitting.tabular.bins import REACH, Bins
 from shallownets.fitting.tabular.contributions import contributions
@@ -15,7 +16,6 @@ from shallownets.fitting.tabular.merge import merged
 from shallownets.fitting.tabular.recipe import Recipe
 from shallownets.fitting.tabular.rows import UNITS
 from shallownets.fitting.tabular.steps import take_steps
-from shallownets.problem import Problem
 
 ROWS = 600  # more than a block of either kernel
 

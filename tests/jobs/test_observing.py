@@ -14,7 +14,7 @@ from harness import Project
 from shallownets.jobs.observing import changed
 from shallownets.runs.provenance import Observed
 from shallownets.runs.record import read_json
-from shallownets.study.sweep import Sweep
+from shallownets.study.stale import StaleOutputs
 
 SOLVER = """
 def {name}(objective, point, step):
@@ -39,7 +39,7 @@ def project_with(folder, files, methods):
 
 
 def stale(project):
-    return {job.method for job in Sweep.find(project.study(), project.folder).edited}
+    return {job.method for job in StaleOutputs.find(project.study(), project.folder).edited}
 
 
 def stale_after_edit(folder, files, **others):
@@ -50,7 +50,7 @@ def stale_after_edit(folder, files, **others):
     project = project_with(folder, first, {"mine": "lab.py:mine", **others})
     study = project.study()
     (job,) = (job for job in study.jobs.values() if job.method == "mine")
-    project.carry_out(study.task(job))
+    project.carry_out(study.spec(job))
     assert not stale(project)
     return stale(project.write(second))
 
@@ -186,7 +186,7 @@ def test_runs_from_before_an_edit_do_not_reach_a_table_made_after_it(tmp_path, c
     project = project_with(tmp_path, {"lab.py": solver("1")}, {"mine": "lab.py:mine"}).make("listing_runs")
     study = project.write({"lab.py": solver("2")}).study()
     with pytest.raises(AssertionError):
-        project.carry_out(study.task(study.outputs["listing_runs"]))
+        project.carry_out(study.spec(study.outputs["listing_runs"]))
     assert "lab.py changed while the workflow was running" in capfd.readouterr().err
 
 

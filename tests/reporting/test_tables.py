@@ -11,15 +11,15 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from harness import ROOT
-from invented import Given, run
-from shallownets.experiments.comparison.exhibits import summary
-from shallownets.experiments.kind import About, View
-from shallownets.experiments.supervised.tables import by_size, overall
+from invented import STYLES, Given, run
+from shallownets.common.words import number, with_spread
+from shallownets.experiments.comparison.report import summary
+from shallownets.experiments.suite import ExperimentInfo, ReportContext
+from shallownets.experiments.supervised.report import by_size, overall
 from shallownets.reporting.latex import latex_table
 from shallownets.reporting.markdown import markdown_text, write_csv
-from shallownets.words import number, with_spread
 
-VIEW = View(about={"data": About(label="Data", task="classification")})
+VIEW = ReportContext(styles=STYLES, info={"data": ExperimentInfo(label="Data", task="classification")})
 
 
 def test_a_table_averages_seeds_and_shows_what_diverged_or_stalled():
@@ -102,7 +102,7 @@ AWKWARD = [
 
 def awkward_tables():
     rng = np.random.default_rng(0)
-    about = {f"t{i}": About(label=AWKWARD[i % 6] + str(i)) for i in range(20)}
+    info = {f"t{i}": ExperimentInfo(label=AWKWARD[i % 6] + str(i)) for i in range(20)}
     runs = [
         run(
             experiment=name,
@@ -113,7 +113,7 @@ def awkward_tables():
             status=status,
             **scores,
         )
-        for place, name in enumerate(about)
+        for place, name in enumerate(info)
         for method in [*AWKWARD, "elm", "usa", "cg"]
         for size in (16, 1024)
         for seed, status in enumerate(["converged", "stalled", "diverged"][: 2 + (method == "usa")])
@@ -121,10 +121,13 @@ def awkward_tables():
             dict.fromkeys(["train_score", "test_score", "seconds"], 10.0 ** (place - 11) * rng.lognormal())
         ]
     ]
-    tables = [make(View(about=about), Given(runs)) for make in (summary, by_size)]
+    tables = [make(ReportContext(styles=STYLES, info=info), Given(runs)) for make in (summary, by_size)]
     tables += [
-        overall(View(about={name: about[name]}), Given([r for r in runs if r.experiment == name]))
-        for name in about
+        overall(
+            ReportContext(styles=STYLES, info={name: info[name]}),
+            Given([r for r in runs if r.experiment == name]),
+        )
+        for name in info
     ]
     return [latex_table(table.without_repeats(), f"a_{place}") for place, table in enumerate(tables)]
 

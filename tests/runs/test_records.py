@@ -9,7 +9,7 @@ from sklearn import metrics
 
 from invented import run
 from shallownets import read_runs
-from shallownets.errors import InputError
+from shallownets.common.errors import InputError
 from shallownets.runs import record
 from shallownets.runs.metrics import Answers, canonical, metric_named
 from shallownets.runs.packed import Packed
@@ -100,8 +100,8 @@ def test_plain_data_holds_our_objects_and_refuses_anything_that_could_run():
         to_plain([print])
     for module, name in [
         ("subprocess", "Popen"),
-        ("shallownets.files", "Path"),
-        ("shallownets.files", "write_text"),
+        ("shallownets.common.files", "Path"),
+        ("shallownets.common.files", "write_text"),
     ]:
         with pytest.raises(InputError, match="not a class of this package"):
             from_plain({"object": [module, name, {"dict": []}]})

@@ -7,11 +7,9 @@ import pytest
 from scipy import stats
 
 from invented import RULES, run
-from shallownets.stats.comparisons import Comparison
+from shallownets.stats.comparisons import TEST_ACCURACY, TEST_RMSE, Comparison, Judge
 from shallownets.stats.estimates import paired_t, wilcoxon
-from shallownets.stats.judge import TEST_ACCURACY, TEST_RMSE, Judge
-from shallownets.stats.readings import judge_readings
-from shallownets.stats.verdicts import Claim, Evidence, Examined, holm, judge_family
+from shallownets.stats.verdicts import Claim, Evidence, Examined, holm, judge_family, judge_readings
 
 JUDGE = Judge(RULES)
 

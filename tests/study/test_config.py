@@ -2,7 +2,7 @@ import pytest
 import yaml
 
 from harness import CELLAR, ROOT, study_of, wine
-from shallownets.errors import InputError
+from shallownets.common.errors import InputError
 from shallownets.study.config import resolve
 
 
@@ -83,8 +83,8 @@ def test_sizes_past_the_memory_are_refused_with_both_figures(changes):
         study_of(changes | {"memory_limit_gb": 16}).check_memory()
 
 
-def views(study, rule):
-    return [call.view for call in study.outputs[rule].settings.calls]
+def contexts(study, rule):
+    return [call.settings for call in study.outputs[rule].settings.calls]
 
 
 @pytest.mark.parametrize(
@@ -99,9 +99,9 @@ def views(study, rule):
 )
 def test_only_the_paper_s_data_or_a_copy_of_its_diabetes_table_counts_as_such(tmp_path, name, keys, standing):
     wine().to_csv(tmp_path / "pima.csv")
-    about = views(study_of(setting(name, **keys), tmp_path), "judge_claims")[1]["about"][name]
-    assert about["data"] == standing
-    assert "Pima" not in about["label"]
+    info = contexts(study_of(setting(name, **keys), tmp_path), "judge_claims")[1]["info"][name]
+    assert info["data"] == standing
+    assert "Pima" not in info["label"]
 
 
 def test_adding_a_user_s_experiment_changes_nothing_that_a_verdict_depends_on(tmp_path):
@@ -157,7 +157,9 @@ def test_a_csv_can_be_given_once_for_experiments_with_their_own_targets():
 
 def test_larger_jobs_and_later_tries_ask_a_scheduler_for_more():
     jobs = {job.pattern: job for job in study_of({}).jobs.values()}
-    small, large = (jobs[f"results/paper/{name}/cg/seed0.{{}}.runs"].cost for name in ("sinc", "mnist"))
+    small, large = (
+        jobs[f"results/paper/{name}/cg/train_slfn.protocol0.{{}}.runs"].cost for name in ("sinc", "mnist")
+    )
     assert (small.is_short, large.is_short) == (True, False)
     assert small.mem_mb(1) < large.mem_mb(1) < large.mem_mb(2)
     assert small.minutes(1) < large.minutes(1) < large.minutes(2)

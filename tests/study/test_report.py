@@ -11,7 +11,9 @@ from nbclient import NotebookClient
 
 from harness import CELLAR, ROOT, Project, wine
 from shallownets import open_study
-from shallownets.errors import InputError
+from shallownets.common.errors import InputError
+
+pytestmark = pytest.mark.workflow
 
 TITLE = "Wine & <b>*cheese*</b> for $1"
 

@@ -1,4 +1,4 @@
-"""The sweep, `tidy`, the reference and the console, without Snakemake."""
+"""Stale outputs, `tidy`, the reference and the console, without Snakemake."""
 
 import json
 import logging
@@ -11,11 +11,11 @@ from snakemake_interface_logger_plugins.common import LogEvent
 
 import shallownets.experiments.supervised.train  # imported once, and not in every fork
 from harness import CELLAR, Project, wine
-from shallownets.errors import InputError
+from shallownets.common.errors import InputError
+from shallownets.common.files import REFERENCE
 from shallownets.study import console
-from shallownets.study.files import REFERENCE
 from shallownets.study.invocation import Invocation
-from shallownets.study.reference import own_reference, publish, reference_to_verify
+from shallownets.study.published import own_reference, publish, reference_to_verify
 from shallownets.study.tidy import tidy
 from snakemake_logger_plugin_shallownets import LogHandler
 

@@ -9,12 +9,12 @@ import pandas as pd
 import pytest
 
 from harness import CELLAR, TINY, study_of, wine
-from shallownets.experiments.supervised.sample import sample_for
+from shallownets.experiments.supervised.sample import data_for_seed
 from shallownets.jobs.__main__ import carry_out
 from shallownets.study.config import merged
-from shallownets.study.published import KEYS
+from shallownets.study.published import KEYS, PublishedFiles
 from shallownets.study.study import upstream
-from shallownets.study.verify import Results, verify
+from shallownets.study.verify import verify
 
 
 @pytest.fixture(scope="module")
@@ -34,10 +34,10 @@ def made(tmp_path_factory):
         merged(TINY, config | {"hypotheses": [{"id": "B4", "better": "cg", "than": "elm"}]}), folder
     )
     jobs = upstream(job for job in study.outputs.values() if job.outputs[0].endswith((".csv", ".yaml")))
-    sample_for.cache_clear()
+    data_for_seed.cache_clear()
     with chdir(folder):
         for job in sorted(jobs, key=lambda job: (job.rule in study.outputs, bool(job.kind))):
-            carry_out(job.task, folder / job.receipt)
+            carry_out(job.spec, folder / job.receipt)
     return study, folder / study.folder
 
 
@@ -48,7 +48,7 @@ def kept(made, tmp_path):
 
 def outcome(made, kept):
     study, folder = made
-    return verify(Results(folder), Results(kept), study.checks, study.config.verify)
+    return verify(PublishedFiles(folder), PublishedFiles(kept), study.checks, study.config.verify)
 
 
 def edit(path, column, change):
@@ -59,7 +59,7 @@ def edit(path, column, change):
 def test_every_published_file_agrees_or_is_listed(made, kept):
     found = outcome(made, kept)
     assert found.differences == []
-    for name in Results(kept).files:
+    for name in PublishedFiles(kept).files:
         pattern = re.sub(r"/.*\.", "/*.", name)
         assert name in found.agreed if name.endswith(".csv") else pattern in found.skipped[-1]
 
@@ -96,7 +96,7 @@ def test_a_metric_that_moved_in_every_run_is_held_to_the_tolerance(made, kept, s
 
 
 def test_no_change_to_any_column_of_any_file_goes_unsaid(made, kept):
-    for name in [name for name in Results(kept).files if name.endswith(".csv")]:
+    for name in [name for name in PublishedFiles(kept).files if name.endswith(".csv")]:
         original, table = (kept / name).read_bytes(), pd.read_csv(kept / name)
         numbers = [
             column

@@ -44,6 +44,15 @@ def test_the_command_imports_nothing_heavy():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
+def test_planning_a_study_imports_nothing_heavy():
+    code = (
+        "import pathlib, sys; from shallownets.study import config, console, study;"
+        "study.Study(config.resolve({}), pathlib.Path()); print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert {"numba", "matplotlib", "pandas", "scipy", "sklearn"}.isdisjoint(loaded)
+
+
 def test_a_user_s_own_slurm_profile_is_not_replaced(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     code = (

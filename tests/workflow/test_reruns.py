@@ -128,7 +128,7 @@ def test_a_line_search_reruns_the_methods_and_estimators_that_use_it(project):
 
 
 def test_presentation_trains_nothing(project):
-    project.edit(f"{SOURCE}/experiments/paper_a/exhibits.py", '"Epoch"', '"Pass"')
+    project.edit(f"{SOURCE}/experiments/paper_a/figures.py", '"Epoch"', '"Pass"')
     project.edit(f"{SOURCE}/datasets/catalog.py", '"SinC"', '"Cardinal sine"')
     project.edit(
         f"{SOURCE}/runs/metrics.py", "METRICS = {", 'METRICS = {"one": Metric(len, True, "regression"),'
@@ -143,7 +143,7 @@ def test_presentation_trains_nothing(project):
 
 
 def test_a_built_in_label_remakes_the_tables_that_show_it(project):
-    project.edit(f"{SOURCE}/reporting/looks.py", '"ELM"', '"Extreme"')
+    project.edit(f"{SOURCE}/experiments/paper_b/config.py", '"ELM"', '"Extreme"')
     pending = project.pending()
     assert "reports/tiny/tables/table1.md" in pending
     assert not training(pending)
@@ -158,8 +158,8 @@ def test_the_report_s_prose_remakes_the_report_alone(project):
 def test_a_message_of_the_reader_or_lost_prepared_data_trains_nothing(project):
     before = project.records()
     shutil.rmtree(project.folder / "data")
-    project.edit(f"{SOURCE}/errors.py", "Did you mean", "Perhaps you meant")
-    project.edit(f"{SOURCE}/experiments/supervised/tables.py", '"CPU seconds"', '"Time"')
+    project.edit(f"{SOURCE}/common/errors.py", "Did you mean", "Perhaps you meant")
+    project.edit(f"{SOURCE}/experiments/supervised/report.py", '"CPU seconds"', '"Time"')
     project.run("reports/tiny/tables/wine.md")
     assert "| Time |" in project.text("tables/wine.md")
     assert project.records() == before

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from shallownets.study import console
-from shallownets.study.config import kinds, resolve
+from shallownets.study.config import resolve, suites
 from shallownets.study.invocation import Invocation, plain_errors
 from shallownets.study.study import Study
 
@@ -24,9 +24,10 @@ with plain_errors("Config error"):
     if workflow.is_main_process:
         study.check_memory()
 
-# With `exec`, Snakemake learns which signal ended a job, and no shell is left to print the whole task.
-STEP = (
-    "exec {params.python:q} -m shallownets.jobs {output.receipt:q} < <(printf %s {params.task:q}) 2> {log:q}"
+# With `exec`, Snakemake learns which signal ended a job, and no shell is left to print the whole spec.
+JOB_COMMAND = (
+    "exec {params.python:q} -m shallownets.jobs {params.function:q} {output.receipt:q}"
+    " < <(printf %s {params.spec:q}) 2> {log:q}"
 )
 
 
@@ -35,12 +36,26 @@ wildcard_constraints:
     experiment="[^/]+",
     method="[^/]+",
     dataset="[^/]+",
-    seed=r"\d+",
+    batch="[^/]+",
     fingerprint="[0-9a-f]{16}",
 
 
+def receipt_of(rule_name):
+    """The output of a rule that trains, as `jobs.training.training_jobs` names it."""
+    return "results/{name}/{experiment}/{method}/" + rule_name + ".{batch}.{fingerprint}.runs"
+
+
+def log_of(rule_name):
+    return "logs/{name}/{experiment}/{method}/" + rule_name + ".{batch}.{fingerprint}.log"
+
+
+def function_of(job):
+    """For a table or a figure, the function that makes it, and not the one that saves it."""
+    return study.exhibits[job].call.function if job in study.exhibits else job.function
+
+
 def start(wildcards):
-    """Every rule calls this from an input function, so that the study is swept whatever the target."""
+    """Every rule calls this from an input function, so that stale outputs are cleared whatever the target."""
     with plain_errors():
         invocation.start(study, output_root)
     return []

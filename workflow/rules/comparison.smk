@@ -2,13 +2,15 @@
 
 
 # One method on one data set, with its tuning, for as many seeds as fit in a short job.
-use rule step as train_method with:
+use rule job as train_method with:
     input:
         data=PREPARED_DATA,
     output:
-        receipt="results/{name}/{experiment}/{method}/runs{seed}.{fingerprint}.runs",
+        receipt=receipt_of("train_method"),
     log:
-        "logs/{name}/{experiment}/{method}/runs{seed}.{fingerprint}.log",
+        log_of("train_method"),
+    params:
+        function="shallownets.experiments.supervised.train:train",
 
 
 rule hypotheses:

@@ -2,37 +2,39 @@
 
 
 # One penalty and seed.
-use rule step as train_pisigma with:
+use rule job as train_pisigma with:
     output:
-        receipt="results/{name}/pisigma/{method}/seed{seed}.{fingerprint}.runs",
+        receipt=receipt_of("train_pisigma"),
     log:
-        "logs/{name}/pisigma/{method}/seed{seed}.{fingerprint}.log",
+        log_of("train_pisigma"),
     group:
         batch_of_experiment
+    params:
+        function="shallownets.experiments.paper_a.train:train",
 
 
 # The further seeds that the claims use, and the control. Each run takes milliseconds.
-use rule step as repeat_pisigma with:
+use rule job as repeat_pisigma with:
     output:
-        receipt="results/{name}/pisigma/{method}/{purpose}{seed}.{fingerprint}.runs",
+        receipt=receipt_of("repeat_pisigma"),
     log:
-        "logs/{name}/pisigma/{method}/{purpose}{seed}.{fingerprint}.log",
-    wildcard_constraints:
-        purpose="claims|control",
+        log_of("repeat_pisigma"),
     group:
         batch_of_experiment
+    params:
+        function="shallownets.experiments.paper_a.train:train",
 
 
 # One penalty under other readings or other settings.
-use rule step as vary_pisigma with:
+use rule job as vary_pisigma with:
     output:
-        receipt="results/{name}/pisigma/{method}/{purpose}{seed}.{fingerprint}.runs",
+        receipt=receipt_of("vary_pisigma"),
     log:
-        "logs/{name}/pisigma/{method}/{purpose}{seed}.{fingerprint}.log",
-    wildcard_constraints:
-        purpose="readings|sensitivity|rates",
+        log_of("vary_pisigma"),
     group:
         batch_of_experiment
+    params:
+        function="shallownets.experiments.paper_a.train:train",
 
 
 for name in ("fig1", "fig2", "fig3", "fig4", "fig5", "fig6"):

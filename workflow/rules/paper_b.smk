@@ -2,47 +2,46 @@
 
 
 # USA's step at one size, which its runs wait for.
-use rule step as search_step with:
+use rule job as search_step with:
     input:
         data=PREPARED_DATA,
     output:
-        receipt="results/{name}/{experiment}/{method}/step{which}.{fingerprint}.runs",
+        receipt=receipt_of("search_step"),
     log:
-        "logs/{name}/{experiment}/{method}/step{which}.{fingerprint}.log",
-    wildcard_constraints:
-        which=r"\d[^/]*",
+        log_of("search_step"),
     priority: 2
+    params:
+        function="shallownets.experiments.supervised.train:search_step",
 
 
 # One algorithm and seed, at every size.
-use rule step as train_slfn with:
+use rule job as train_slfn with:
     input:
         data=PREPARED_DATA,
         steps=made_by("search_step"),
     output:
-        receipt="results/{name}/{experiment}/{method}/seed{seed}.{fingerprint}.runs",
+        receipt=receipt_of("train_slfn"),
     log:
-        "logs/{name}/{experiment}/{method}/seed{seed}.{fingerprint}.log",
-    wildcard_constraints:
-        experiment="(?!pisigma/)[^/]+",
+        log_of("train_slfn"),
     priority: 1
     group:
         batch_of_experiment
+    params:
+        function="shallownets.experiments.supervised.train:train",
 
 
 # What stays out of the tables, for a batch of seeds: further seeds, other readings and other methods.
-use rule step as repeat_slfn with:
+use rule job as repeat_slfn with:
     input:
         data=PREPARED_DATA,
         steps=made_by("search_step"),
     output:
-        receipt="results/{name}/{experiment}/{method}/{purpose}{seed}.{fingerprint}.runs",
+        receipt=receipt_of("repeat_slfn"),
     log:
-        "logs/{name}/{experiment}/{method}/{purpose}{seed}.{fingerprint}.log",
-    wildcard_constraints:
-        experiment="(?!pisigma/)[^/]+",
-        purpose="claims|readings|closest|rival",
+        log_of("repeat_slfn"),
     priority: 1
+    params:
+        function="shallownets.experiments.supervised.train:train",
 
 
 for name in ("table1", "table2", "table3"):

@@ -21,7 +21,8 @@ for output_job in study.outputs.values():
         localrule: True
         params:
             python=interpreter,
-            task=lambda wildcards, job=output_job: study.task(job).model_dump_json(),
+            function=function_of(output_job),
+            spec=lambda wildcards, job=output_job: study.spec(job).model_dump_json(),
             caption=lambda wildcards, job=output_job: getattr(job.settings, "caption", "") or "The verdicts.",
         shell:
-            STEP
+            JOB_COMMAND

@@ -1,25 +1,27 @@
 # What any experiment on a data set may run. A job's output lists its records, which lie in folders beside it.
 
 
-# One method's other readings, for a batch of seeds.
-use rule step as vary_slfn with:
+# One method under other settings, for a batch of seeds.
+use rule job as vary_slfn with:
     input:
         data=PREPARED_DATA,
         steps=made_by("search_step"),
     output:
-        receipt="results/{name}/{experiment}/{method}/sensitivity{seed}.{fingerprint}.runs",
+        receipt=receipt_of("vary_slfn"),
     log:
-        "logs/{name}/{experiment}/{method}/sensitivity{seed}.{fingerprint}.log",
-    wildcard_constraints:
-        experiment="(?!pisigma/)[^/]+",
+        log_of("vary_slfn"),
     priority: 1
+    params:
+        function="shallownets.experiments.supervised.train:train",
 
 
 # An estimator at its defaults, for a batch of seeds.
-use rule step as train_improved with:
+use rule job as train_improved with:
     input:
         data=PREPARED_DATA,
     output:
-        receipt="results/{name}/{experiment}/{method}/improved{seed}.{fingerprint}.runs",
+        receipt=receipt_of("train_improved"),
     log:
-        "logs/{name}/{experiment}/{method}/improved{seed}.{fingerprint}.log",
+        log_of("train_improved"),
+    params:
+        function="shallownets.experiments.supervised.train:train",

@@ -6,9 +6,9 @@ from typing import BinaryIO
 
 import pooch
 
+from shallownets.common.errors import InputError
+from shallownets.common.files import replacing
 from shallownets.datasets.mnist import checked_contents
-from shallownets.errors import InputError
-from shallownets.files import replacing
 
 STALL_SECONDS = 15.0
 FILE_SECONDS = 300.0

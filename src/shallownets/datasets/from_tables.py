@@ -8,9 +8,9 @@ from pandas.api.types import union_categoricals
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
+from shallownets.common.errors import InputError
 from shallownets.datasets.csv.table import CsvTable
 from shallownets.datasets.prepared import Column, Layout, Prepared
-from shallownets.errors import InputError
 
 
 def _stacked(name: str, parts: Sequence[pd.Series]) -> tuple[Column, np.ndarray]:

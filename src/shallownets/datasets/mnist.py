@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from shallownets.errors import InputError
+from shallownets.common.errors import InputError
 
 # SHA-256 of the unpacked contents, so that a file passes however it was compressed.
 CHECKSUMS = {

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from pydantic import TypeAdapter
 
+from shallownets.common.files import replacing, write_text
+from shallownets.common.typed import Model
 from shallownets.datasets.csv.summary import TableSummary
-from shallownets.files import replacing, write_text
-from shallownets.typed import Model
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shallownets.errors import InputError
+from shallownets.common.errors import InputError
 
 
 class Split(NamedTuple):

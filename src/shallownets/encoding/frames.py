@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import ArrayLike
 
-from shallownets.words import some
+from shallownets.common.words import some
 
 
 def as_pandas(table: object) -> pd.DataFrame | None:

@@ -21,7 +21,7 @@ from shallownets.encoding.frames import as_pandas, as_targets, check_names, colu
 from shallownets.estimators.rows import Batch, checked_groups, checked_weights, make_problem
 from shallownets.fitting.calibration import probabilities
 from shallownets.fitting.memory import require_memory
-from shallownets.problem import Matrix, Problem, output_slices
+from shallownets.fitting.problem import Matrix, Problem, output_slices
 from shallownets.slfn.threads import one_blas_thread
 
 if TYPE_CHECKING:

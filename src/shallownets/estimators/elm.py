@@ -15,7 +15,7 @@ from shallownets.estimators.rows import Batch, make_problem
 from shallownets.fitting.elm_layer import scaled_layer, unscaled_layer
 from shallownets.fitting.memory import require_memory
 from shallownets.fitting.model import Network
-from shallownets.problem import Matrix, Problem
+from shallownets.fitting.problem import Matrix, Problem
 from shallownets.scaling import Scaling
 from shallownets.slfn.activations import ACTIVATIONS
 from shallownets.slfn.inputs import BLOCK_ROWS

@@ -13,9 +13,9 @@ from shallownets.estimators.base import ShallowClassifier, ShallowEstimator, Sha
 from shallownets.estimators.docstrings import RANDOM_STATE, numpydoc
 from shallownets.estimators.formula import can_be_evaluated, format_product
 from shallownets.fitting.memory import require_memory
+from shallownets.fitting.problem import Matrix, Problem
 from shallownets.fitting.products import ProductRequest, fit_products, product_outputs
 from shallownets.pisigma.penalties import PENALTIES, Penalty
-from shallownets.problem import Matrix, Problem
 
 _REFERENCE = f"""\
 Parameters

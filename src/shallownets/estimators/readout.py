@@ -8,8 +8,8 @@ import numpy as np
 
 from shallownets.fitting.calibration import calibrated, calibrated_loss, sample_weights
 from shallownets.fitting.elm_layer import LINK_SCALE
+from shallownets.fitting.problem import Problem
 from shallownets.fitting.ridge import Ridge
-from shallownets.problem import Problem
 from shallownets.slfn.activations import activation_named
 from shallownets.slfn.inputs import Block, row_blocks
 from shallownets.slfn.least_squares import Moments, accumulate

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from shallownets.fitting.duplicates import as_bytes, first_equal_row
-from shallownets.problem import Matrix, Problem
+from shallownets.fitting.problem import Matrix, Problem
 
 # Tables up to this size are also made dense and sorted, so that their fit is the same to the last digit for
 # any row order and storage. For larger ones that would cost as much as the fit.

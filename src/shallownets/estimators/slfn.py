@@ -12,11 +12,11 @@ from shallownets.estimators.docstrings import RANDOM_STATE, numpydoc
 from shallownets.fitting.calibration import calibrated
 from shallownets.fitting.memory import require_memory
 from shallownets.fitting.model import Network
+from shallownets.fitting.problem import Matrix, Problem
 from shallownets.fitting.search import Request, Search
 from shallownets.fitting.solvers import SOLVERS
 from shallownets.fitting.transforms import InputTransforms
 from shallownets.fitting.validation import Validator
-from shallownets.problem import Matrix, Problem
 from shallownets.scaling import Scaling, input_scalings
 from shallownets.slfn.activations import ACTIVATIONS
 from shallownets.slfn.inputs import BLOCK_ROWS

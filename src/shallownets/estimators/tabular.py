@@ -9,14 +9,14 @@ from sklearn.utils import Tags
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.validation import check_is_fitted
 
+from shallownets.common.words import some
 from shallownets.estimators.base import ShallowClassifier, ShallowRegressor
 from shallownets.estimators.rows import checked_weights
 from shallownets.estimators.tabular_base import TabularEstimator
+from shallownets.fitting.problem import Problem
 from shallownets.fitting.tabular.losses import LOG_LINKED, REGRESSION_LOSSES, Loss, standardised
 from shallownets.fitting.tabular.recipe import Recipe
-from shallownets.problem import Problem
 from shallownets.scaling import Scaling
-from shallownets.words import some
 
 ClassWeight = dict[Any, float] | list[dict[Any, float]] | str | None
 

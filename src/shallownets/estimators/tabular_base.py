@@ -20,6 +20,7 @@ from shallownets.encoding.frames import as_targets
 from shallownets.estimators.base import GroupAwareEstimator
 from shallownets.estimators.rows import checked_groups, checked_weights, holds_measurements, make_problem
 from shallownets.fitting.memory import require_memory
+from shallownets.fitting.problem import Problem
 from shallownets.fitting.tabular.basis import row_shares
 from shallownets.fitting.tabular.bins import Bins
 from shallownets.fitting.tabular.contributions import contributions
@@ -29,7 +30,6 @@ from shallownets.fitting.tabular.losses import Loss
 from shallownets.fitting.tabular.network import LookupNetwork
 from shallownets.fitting.tabular.recipe import Recipe
 from shallownets.fitting.tabular.rows import UNITS
-from shallownets.problem import Problem
 from shallownets.scaling import Scaling
 from shallownets.slfn.threads import ordered_map
 

@@ -1,1 +1,1 @@
-"""A folder for each kind of experiment. Its `settings` module offers a `KIND`."""
+"""A folder for each suite of experiments, such as a paper. Its `plan` module offers a `SUITE`."""

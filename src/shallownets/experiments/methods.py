@@ -9,15 +9,15 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from shallownets.errors import InputError
+from shallownets.common.errors import InputError
+from shallownets.common.typed import ConfigModel, Value
+from shallownets.common.words import setting
 from shallownets.jobs.code import locate, reference_to
+from shallownets.jobs.tracing import parsed, source_path
 from shallownets.pisigma.penalties import PENALTIES
-from shallownets.reporting.looks import Look, Looks, default_look
+from shallownets.reporting.labels import MethodStyle, MethodStyles, default_style
 from shallownets.runs.run import Task
 from shallownets.slfn.methods import METHODS
-from shallownets.sources import parsed, source_path
-from shallownets.typed import Settings, Value
-from shallownets.words import setting
 
 # A job depends on the entry that it takes from these, and not on the others.
 REGISTRIES = (
@@ -32,20 +32,20 @@ Values = Annotated[
 ]
 
 
-class Style(Settings, frozen=True):
+class StyleConfig(ConfigModel, frozen=True):
     color: str | None = None
     linestyle: str | None = None
     marker: str | None = None
 
 
-class Method(Settings, frozen=True):
+class MethodConfig(ConfigModel, frozen=True):
     solver: str | None = None
     penalty: str | None = None
     estimator: str | dict[Task, str] | None = None
     grouped: bool = False
     raw: bool = False
     label: str | None = None
-    style: Style = Style()
+    style: StyleConfig = StyleConfig()
     params: dict[str, Value] = {}  # noqa: RUF012
     grid: dict[str, Values] = {}  # noqa: RUF012
     tune: dict[str, Values] = {}  # noqa: RUF012
@@ -69,13 +69,13 @@ class Method(Settings, frozen=True):
         return self.solver or self.penalty or self.estimator
 
 
-BUILT_IN = {name: Method(solver=reference_to(function)) for name, function in METHODS.items()} | {
-    name: Method(penalty=reference_to(penalty.curve), grouped=penalty.grouped)
+BUILT_IN = {name: MethodConfig(solver=reference_to(function)) for name, function in METHODS.items()} | {
+    name: MethodConfig(penalty=reference_to(penalty.curve), grouped=penalty.grouped)
     for name, penalty in PENALTIES.items()
 }
 
 
-def all_methods(own: Mapping[str, Method]) -> dict[str, Method]:
+def all_methods(own: Mapping[str, MethodConfig]) -> dict[str, MethodConfig]:
     """A user's `solver` or `penalty` may name a built-in one, to run it with other parameters."""
     methods = dict(BUILT_IN)
     for name, method in own.items():
@@ -88,7 +88,7 @@ def all_methods(own: Mapping[str, Method]) -> dict[str, Method]:
     return methods
 
 
-def checked_reference(name: str, method: Method, task: Task, origin: Path) -> str:
+def checked_reference(name: str, method: MethodConfig, task: Task, origin: Path) -> str:
     """Only that its file or module exists. An error inside it is left to its own jobs."""
     key, reference = f"`methods.{name}.{method.family}`", method.reference(task)
     if reference is None:
@@ -143,20 +143,22 @@ def method_of(variant_name: str) -> str:
     return variant_name.partition(" (")[0]
 
 
-def looks_of(variants: Iterable[Variant], methods: Mapping[str, Method]) -> Looks:
-    """A method keeps its look in every figure. The points of a grid share its colour."""
-    own: dict[str, Look] = {}
+def styles_of(
+    variants: Iterable[Variant], methods: Mapping[str, MethodConfig], declared: Mapping[str, MethodStyle]
+) -> MethodStyles:
+    """A method keeps its style in every figure. The points of a grid share its colour."""
+    own: dict[str, MethodStyle] = {}
     order = [name for name in methods if name not in BUILT_IN]
     for variant in variants:
         method = methods[variant.method]
         if variant.name in own or (variant.method in BUILT_IN and not variant.point):
             continue
         place = order.index(variant.method) if variant.method in order else 0
-        look = default_look(variant.method, place)
-        changes = {"label": method.label or look.label, **method.style.model_dump(exclude_none=True)}
-        own[variant.method] = look = look.model_copy(update=changes)
+        method_style = declared.get(variant.method) or default_style(variant.method, place)
+        changes = {"label": method.label or method_style.label, **method.style.model_dump(exclude_none=True)}
+        own[variant.method] = method_style = method_style.model_copy(update=changes)
         if variant.point:
             siblings = sum(name != variant.method == method_of(name) for name in own)
-            changes = {"label": look.label + variant.suffix, "color": look.color}
-            own[variant.name] = default_look("", place + siblings).model_copy(update=changes)
-    return Looks(own=own)
+            changes = {"label": method_style.label + variant.suffix, "color": method_style.color}
+            own[variant.name] = default_style("", place + siblings).model_copy(update=changes)
+    return MethodStyles(own={**declared, **own})

@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from shallownets.errors import InputError
-from shallownets.jobs.calls import origin
-from shallownets.jobs.code import load
+from shallownets.common.errors import InputError
+from shallownets.jobs.code import load, origin
 from shallownets.pisigma.penalties import Penalty
 
 _NORMS = np.geomspace(1e-3, 1e2, 200)  # where a slope is checked

@@ -17,7 +17,7 @@ from shallownets.fitting.model import (
     typical_norm,
 )
 from shallownets.fitting.noise import InputNoise
-from shallownets.problem import Problem
+from shallownets.fitting.problem import Problem
 from shallownets.slfn.threads import one_blas_thread
 
 ROUND = 32  # steps that a replica takes on its own; also the fewest in an iteration

@@ -6,7 +6,7 @@ A `state` (4, P) holds the parameters, their gradient and Adam's two moments. Ea
 
 import numpy as np
 
-from shallownets.jit import compiled
+from shallownets.common.jit import compiled
 
 Array = np.ndarray
 Real = np.float32

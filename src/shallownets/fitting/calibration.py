@@ -5,7 +5,7 @@ from scipy.optimize import minimize, minimize_scalar
 from scipy.special import expit, softmax
 
 from shallownets.fitting.model import row_losses
-from shallownets.problem import output_slices
+from shallownets.fitting.problem import output_slices
 
 SAMPLE_ROWS = 2000
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from shallownets.problem import Matrix
+from shallownets.fitting.problem import Matrix
 
 WINDOW = 16  # adjacent columns, about a cache line, by which most rows are told apart
 

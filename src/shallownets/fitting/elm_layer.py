@@ -6,8 +6,8 @@ import numpy as np
 from scipy import sparse
 
 from shallownets.fitting.model import random_layer, typical_norm
+from shallownets.fitting.problem import Matrix
 from shallownets.fitting.transforms import InputTransforms
-from shallownets.problem import Matrix
 from shallownets.scaling import InputScalings, Scaling, input_scalings
 from shallownets.slfn.inputs import require_finite
 

@@ -5,8 +5,8 @@ from collections import deque
 import numpy as np
 
 from shallownets.fitting.model import Iterations, Settings
+from shallownets.fitting.problem import Problem
 from shallownets.fitting.projected import iterate
-from shallownets.problem import Problem
 from shallownets.slfn.line_search import LinePoint, inner, wolfe
 from shallownets.slfn.methods import Iterates
 from shallownets.slfn.objective import Objective, Point

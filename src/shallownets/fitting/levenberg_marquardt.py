@@ -7,8 +7,8 @@ import numpy as np
 from scipy.linalg import LinAlgError, cho_factor, cho_solve
 
 from shallownets.fitting.model import Iterations, Settings
+from shallownets.fitting.problem import Problem
 from shallownets.fitting.projected import iterate
-from shallownets.problem import Problem
 from shallownets.slfn.methods import Iterates
 from shallownets.slfn.objective import Objective, Point
 from shallownets.slfn.threads import ordered_map

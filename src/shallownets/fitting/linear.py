@@ -7,7 +7,7 @@ from scipy.special import expit, softmax
 
 from shallownets.fitting.lbfgs import lbfgs_points
 from shallownets.fitting.model import Iterations, Network, Settings, constant_outputs, row_losses
-from shallownets.problem import Problem, output_slices
+from shallownets.fitting.problem import Problem, output_slices
 from shallownets.slfn.objective import Point
 
 ITERATIONS = 200

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shallownets.problem import Matrix, Problem, output_slices
+from shallownets.common.status import Status
+from shallownets.fitting.problem import Matrix, Problem, output_slices
 from shallownets.slfn.network import predict
-from shallownets.status import Status
 
 
 class Network(NamedTuple):

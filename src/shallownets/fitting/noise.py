@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from shallownets.problem import Problem
+from shallownets.fitting.problem import Problem
 from shallownets.slfn.threads import ordered_map
 
 GAUSSIAN_VALUES = 2**15

@@ -8,6 +8,7 @@ from scipy import sparse
 from shallownets.fitting.calibration import calibrate
 from shallownets.fitting.model import constant_outputs, row_losses
 from shallownets.fitting.online import default_epochs, fit_online
+from shallownets.fitting.problem import Matrix, Problem
 from shallownets.fitting.search import Request, Search
 from shallownets.fitting.transforms import FAR, InputTransforms
 from shallownets.fitting.validation import CLEARLY, Validator, advantage, stray_losses
@@ -16,7 +17,6 @@ from shallownets.pisigma.product import Product
 from shallownets.pisigma.pruning import ProductFit, PruningSolver
 from shallownets.pisigma.pruning.shrinkage import removes_weights
 from shallownets.pisigma.pruning.solver import refitted
-from shallownets.problem import Matrix, Problem
 from shallownets.scaling import InputScalings, Scaling, input_scalings
 
 

@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 
 from shallownets.fitting.model import Iterations, Network, Settings, random_layer, typical_norm
-from shallownets.problem import Problem
+from shallownets.fitting.problem import Problem
 from shallownets.slfn.line_search import inner
 from shallownets.slfn.methods import METHODS, Iterates
 from shallownets.slfn.objective import Objective, Point

@@ -7,15 +7,15 @@ from typing import NamedTuple
 import numpy as np
 from tqdm import tqdm
 
+from shallownets.common.status import Status
 from shallownets.fitting.adam import adam, plan
 from shallownets.fitting.lbfgs import lbfgs
 from shallownets.fitting.levenberg_marquardt import levenberg_marquardt
 from shallownets.fitting.linear import linear
 from shallownets.fitting.model import Iterations, Network, Settings, mean_loss
+from shallownets.fitting.problem import Problem
 from shallownets.fitting.projected import conjugate_gradients, fixed_steps
-from shallownets.problem import Problem
 from shallownets.slfn.threads import one_blas_thread
-from shallownets.status import Status
 
 SOLVERS: dict[str, Callable[[Problem, Settings, np.random.Generator], Iterations]] = {
     "usa": fixed_steps,

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import eigh
 
-from shallownets.problem import Matrix
+from shallownets.fitting.problem import Matrix
 from shallownets.scaling import InputScalings, Scaling
 from shallownets.slfn.inputs import row_blocks
 from shallownets.slfn.threads import ordered_map

@@ -8,9 +8,9 @@ import numpy as np
 
 from shallownets.fitting.calibration import fit_temperature
 from shallownets.fitting.model import Settings, constant_outputs, row_losses
+from shallownets.fitting.problem import Problem
 from shallownets.fitting.solvers import TrainingResult, run
 from shallownets.fitting.transforms import InputTransforms
-from shallownets.problem import Problem
 
 CLEARLY = 1.0  # standard errors by which a riskier model must be better; higher keeps more real gains out
 SCORED_ROWS = 200  # informative rows to score on; further folds are used to reach it, each at a run's cost

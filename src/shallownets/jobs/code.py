@@ -1,20 +1,25 @@
-"""The code behind a job: hashes of our definitions, libraries' versions, and a user's entry points."""
+"""The code behind a job: hashes of our definitions, libraries' versions, and loading it by name."""
 
+import os
 import sys
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Callable, Iterable
+from functools import cache, partial
 from importlib import import_module, metadata
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
-from shallownets.errors import InputError
-from shallownets.sources import PACKAGE, Trace
-from shallownets.typed import Model
+from shallownets.common.errors import InputError
+from shallownets.common.files import PACKAGE
+from shallownets.common.typed import Model
+from shallownets.jobs.tracing import Trace
+
+ORIGIN_VARIABLE = "SHALLOWNETS_ORIGIN"  # the folder that the user's paths are relative to
 
 # Of the libraries that our own code uses, only these can move a number or a line in a figure.
 _NUMERICAL = {"numpy", "scipy", "numba", "pandas", "sklearn", "matplotlib", "pyarrow"}
 # These find code, describe it and name its cache. The code that they find is traced for itself.
-_PLUMBING = ("shallownets.sources.source_digest", f"{__name__}.load", "shallownets.jobs.job.Task")
+_PLUMBING = ("shallownets.jobs.tracing.source_digest", f"{__name__}.load", "shallownets.jobs.job.JobSpec")
 _RENAMED = {"sklearn": "scikit-learn"}  # Looking a distribution up by its module is slow.
 _distributions = cache(metadata.packages_distributions)
 
@@ -27,7 +32,7 @@ def version_of(module: str) -> str:
         return " ".join(map(metadata.version, _distributions().get(module, ()))) or "not installed"
 
 
-def reference_to(function: Any) -> str:
+def reference_to(function: Callable[..., object]) -> str:
     return f"{function.__module__}:{function.__qualname__}"
 
 
@@ -99,3 +104,14 @@ def code_of(roots: Iterable[str], registries: Iterable[str] = (), picked: Iterab
         libraries |= reached
     versions = versions_of(libraries)
     return Code(roots=roots, registries=registries, picked=picked, sources=sources, libraries=versions)
+
+
+def origin() -> Path:
+    return Path(os.environ.get(ORIGIN_VARIABLE, ".")).resolve()
+
+
+def bound(reference: str, settings: dict[str, Any]) -> Callable[..., Any]:
+    """The named function, given its settings as the type that its first parameter has."""
+    function = load(reference)
+    first = next(iter(signature(function).parameters.values()))
+    return partial(function, first.annotation.model_validate(settings))

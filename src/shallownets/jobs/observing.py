@@ -15,12 +15,11 @@ from tempfile import TemporaryDirectory
 from types import FrameType
 from typing import Any
 
-from shallownets.files import file_digest
+from shallownets.common.files import PACKAGE, SOURCE_ROOT, file_digest
 from shallownets.jobs.code import code_of, locate, version_of
-from shallownets.jobs.receipt import short_hash
+from shallownets.jobs.job import short_hash
+from shallownets.jobs.tracing import NUMBA_CACHE_VARIABLE, UserFile
 from shallownets.runs.provenance import Observed, ObservedFile
-from shallownets.sources import NUMBA_CACHE_VARIABLE, PACKAGE, SOURCE_ROOT
-from shallownets.syntax import UserFile
 
 _WRITING = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 # For each of these events, the place among its arguments of the path that it reads or writes.
@@ -219,7 +218,9 @@ class _Observer:
 _observer = _Observer()
 
 
-def _observed_stat(path: Any, **options: Any) -> os.stat_result:
+def _observed_stat(
+    path: int | str | bytes | os.PathLike[str] | os.PathLike[bytes], **options: Any
+) -> os.stat_result:
     """Asking whether a file exists goes through `os.stat`, which has no audit event."""
     try:
         return _system_stat(path, **options)

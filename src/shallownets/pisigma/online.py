@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from shallownets.common.status import Status
 from shallownets.pisigma.activations import ACTIVATIONS
 from shallownets.pisigma.penalties import PENALTIES, Penalty
-from shallownets.status import Status
 
 # A loop compiled for one shape is faster, but repays its compilation only in long runs of small networks.
 _MOST_UNROLLED_WEIGHTS = 16

@@ -10,9 +10,10 @@ import numba
 import numpy as np
 from numba.extending import register_jitable
 
-from shallownets.jit import compiled
+from shallownets.common.files import PACKAGE
+from shallownets.common.jit import compiled
+from shallownets.jobs.tracing import source_digest
 from shallownets.pisigma.activations import Activation
-from shallownets.sources import PACKAGE, source_digest
 
 
 @cache

@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from shallownets.jobs.inputs import Inputs
+from shallownets.common.typed import Model
+from shallownets.jobs.job import Inputs
 from shallownets.runs.run import Run
-from shallownets.typed import Model
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 _SCORES = "n_hidden seed metric train_score test_score seconds status dataset"
 _MORE = "cpu_seconds fold tuned record"
 _WORK = "solves gradients"
-# For each kind of run, its file and its columns.
+# The file and the columns of each kind of run that suites share. A suite declares those of its other kinds.
 LISTINGS = {
     "protocol": (
         "runs",
@@ -28,17 +28,11 @@ LISTINGS = {
         f"experiment variation algorithm penalty n_hidden seed train_score test_score loss status "
         f"cpu_seconds {_WORK}",
     ),
-    "falling_rate": ("falling_rate_runs", "experiment variation penalty seed loss grad_norm status"),
     "sensitivity": (
         "sensitivity_runs",
         f"experiment variation algorithm penalty {_SCORES} loss data_loss step",
     ),
-    "step_search": (
-        "step_search_runs",
-        "experiment dataset variation n_hidden step loss seconds status chosen " + _WORK,
-    ),
     "improved": ("improved_runs", f"experiment algorithm solver {_SCORES} {_MORE} {_WORK} units"),
-    "closest_reading": ("closest_reading_runs", f"experiment algorithm {_SCORES} step"),
 }
 
 
@@ -48,10 +42,10 @@ class Listing(Model, frozen=True):
     metrics: dict[str, tuple[str, ...]]
 
 
-def list_runs(view: Listing, inputs: Inputs) -> "pd.DataFrame":
-    from shallownets.reporting.summaries import as_frame
+def list_runs(listing: Listing, inputs: Inputs) -> "pd.DataFrame":
+    from shallownets.reporting.table import as_frame
 
-    frame = as_frame(inputs.runs(Run), view.metrics)
-    frame["dataset"] = frame["experiment"].map(view.labels)
-    more = dict.fromkeys(f"test_{name}" for names in view.metrics.values() for name in names)
-    return frame.reindex(columns=[*view.columns, *more])
+    frame = as_frame(inputs.runs(Run), listing.metrics)
+    frame["dataset"] = frame["experiment"].map(listing.labels)
+    more = dict.fromkeys(f"test_{name}" for names in listing.metrics.values() for name in names)
+    return frame.reindex(columns=[*listing.columns, *more])

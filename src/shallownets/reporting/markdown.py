@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from shallownets.files import write_text
+from shallownets.common.files import write_text
 
 # An underscore inside a word is safe, and common.
 _SPECIAL = re.compile(r"[\\`*\[\]<>&|$~#\n\r]|(?<![^\W_])_|_(?![^\W_])|(?<=:)/")

@@ -1,12 +1,12 @@
 """The report's prose, from Jinja templates in which every value is text unless it says otherwise."""
 
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from shallownets import words
+from shallownets.common import words
 from shallownets.reporting.markdown import markdown_text, text_table
 
 
@@ -14,10 +14,10 @@ class Prose(NamedTuple):
     """An experiment's share of the report. Its template defines macros that the report's template calls."""
 
     template: str  # from the package's folder
-    facts: Any
+    facts: object
 
 
-def environment(**functions: Any) -> Environment:
+def environment(**functions: object) -> Environment:
     # A macro's output is Markup, and is left as it is.
     found = Environment(
         loader=FileSystemLoader(Path(__file__).parent.parent),

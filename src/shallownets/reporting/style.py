@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-from shallownets.reporting.looks import Look
+from shallownets.reporting.labels import MethodStyle
 from shallownets.runs.run import Run
 
 COLUMN, PAGE = 4.6, 7.2  # widths in inches
@@ -40,14 +40,13 @@ def literal(text: str, width: int = 0) -> str:
     return " " * text.startswith("_") + text.replace("$", r"\$")
 
 
-def line(look: Look, **changes: Any) -> dict[str, Any]:
+def line(method_style: MethodStyle, **changes: object) -> dict[str, Any]:
     """Keywords for `plot`."""
-    dashes = look.linestyle if isinstance(look.linestyle, str) else (0, tuple(look.linestyle[1]))
     return {
-        "color": look.color,
-        "linestyle": dashes,
-        "marker": look.marker,
-        "label": literal(look.label),
+        "color": method_style.color,
+        "linestyle": method_style.linestyle,
+        "marker": method_style.marker,
+        "label": literal(method_style.label),
         **changes,
     }
 
@@ -75,7 +74,7 @@ def log_scale(axes: Axes, which: Literal["x", "y"] = "y") -> None:
     axis.set_minor_formatter(NullFormatter())
 
 
-def median_band(axes: Axes, x: Any, rows: np.ndarray, **style: Any) -> None:
+def median_band(axes: Axes, x: Sequence[float] | np.ndarray, rows: np.ndarray, **style: Any) -> None:
     """The median over rows, in a band between the quartiles."""
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # where every run has diverged
         low, median, high = np.nanpercentile(rows, [25, 50, 75], axis=0)

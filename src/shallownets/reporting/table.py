@@ -1,17 +1,51 @@
-"""A table of results: unrounded for programs, and rounded for readers."""
+"""Runs summarised over seeds, and a table of them: unrounded for programs, and rounded for readers."""
 
-from collections.abc import Hashable, Sequence
+import json
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from shallownets.common.words import DASH
 from shallownets.reporting.markdown import markdown_rows, markdown_text
-from shallownets.words import DASH
+from shallownets.runs.metrics import score_of
+from shallownets.runs.run import Run
 
 
-class Column(NamedTuple):
+def as_frame(runs: Sequence[Run], metrics: Mapping[str, Sequence[str]] | None = None) -> pd.DataFrame:
+    """A row a run. `metrics` names more of them for some experiments; each gets a column `test_<name>`."""
+    rows = []
+    for run in runs:
+        row = run.model_dump(exclude={"predictions", "history", "curves"})
+        row["tuned"] = json.dumps(run.tuned) if run.tuned else None
+        rows.append(
+            row | {f"test_{name}": score_of(run, name) for name in (metrics or {}).get(run.experiment, ())}
+        )
+    return pd.DataFrame(rows).astype({"fold": "Int64"})
+
+
+def summarise(
+    runs: pd.DataFrame, keys: Sequence[str], measures: Mapping[str, str], median: bool = False
+) -> pd.DataFrame:
+    """`measures` gives the column of `runs` behind each of the summary's.
+
+    `runs` counts the runs in the means. A diverged run is among them unless its score overflowed.
+    """
+    statistics = {"mean": "mean", "sd": "std"} | ({"median": "median"} if median else {})
+    columns = {
+        f"{name}_{key}": (column, how) for name, column in measures.items() for key, how in statistics.items()
+    }
+    troubles = {status: runs["status"] == status for status in ("diverged", "stalled")}
+    runs = runs.assign(**troubles).astype(dict.fromkeys(measures.values(), float))
+    runs.loc[~np.isfinite(runs["test_score"]), list(measures.values())] = np.nan
+    counts = {status: (status, "sum") for status in troubles}
+    groups = runs.groupby(list(keys), sort=False, dropna=False)
+    return groups.agg(runs=("test_score", "count"), **columns, **counts).reset_index()
+
+
+class TableColumn(NamedTuple):
     heading: str
     cells: Sequence[str]
     best: Sequence[bool] | None = None  # None for a column of names
@@ -20,7 +54,7 @@ class Column(NamedTuple):
 @dataclass(frozen=True)
 class Table:
     plain: pd.DataFrame
-    columns: list[Column]  # the names first
+    columns: list[TableColumn]  # the names first
     caption: str = ""
     sections: Sequence[str] = ()  # a heading for each row, shown where it changes
     shows_ties: bool = False  # Columns that hold one value stay, where that is what the table is to show.
@@ -75,10 +109,10 @@ def best_of(losses: Sequence[float], cells: Sequence[str], groups: Sequence[Hash
     return best
 
 
-def run_counts(summary: pd.DataFrame) -> Column:
+def run_counts(summary: pd.DataFrame) -> TableColumn:
     """How many runs each mean has, and how many of them went wrong."""
     cells = []
     for _, row in summary.iterrows():
         troubles = ", ".join(f"{row[status]} {status}" for status in ("diverged", "stalled") if row[status])
         cells.append(f"{row['runs']} ({troubles})" if troubles else str(row["runs"]))
-    return Column("Runs", cells, [False] * len(cells))
+    return TableColumn("Runs", cells, [False] * len(cells))

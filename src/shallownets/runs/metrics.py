@@ -5,11 +5,11 @@ import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from shallownets.errors import InputError
+from shallownets.common.errors import InputError
 from shallownets.runs.run import Run, Task
 from shallownets.runs.scoring import accuracy, rmse
 
@@ -61,14 +61,14 @@ def canonical(name: str) -> str:
     return _SYNONYMS.get(name, name)
 
 
-def _stored_estimator(task: Task, answers: Answers, classes: np.ndarray) -> Any:
+def _stored_estimator(task: Task, answers: Answers, classes: np.ndarray) -> object:
     """A scorer asks an estimator for its answers, so this one gives the stored ones."""
     from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
-    def predict(self: Any, X: Any) -> np.ndarray:
+    def predict(self: object, X: object) -> np.ndarray:
         return answers.predicted
 
-    def predict_proba(self: Any, X: Any) -> np.ndarray | None:
+    def predict_proba(self: object, X: object) -> np.ndarray | None:
         return answers.probabilities
 
     members = {"predict": predict, "classes_": classes}

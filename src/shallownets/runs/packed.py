@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from shallownets.typed import Model
+from shallownets.common.typed import Model
 
 
 def to_text(data: bytes) -> str:

@@ -6,9 +6,12 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel
 
-from shallownets.errors import InputError
+from shallownets.common.errors import InputError
+from shallownets.common.files import PACKAGE
 from shallownets.runs.packed import Packed
-from shallownets.sources import PACKAGE
+
+# Classes that had another name when a release stored them.
+_RENAMED = {(f"{PACKAGE}.experiments.supervised.predictors", "Network"): "SolverNetwork"}
 
 
 def is_ours(module: str) -> bool:
@@ -17,43 +20,44 @@ def is_ours(module: str) -> bool:
 
 def to_plain(value: Any) -> Any:
     """Raises TypeError for a function, or an object of a class that is not ours."""
-    kind = type(value)
+    cls = type(value)
     if isinstance(value, np.ndarray | np.generic):
         if value.dtype == object:
             return {"objects": to_plain(value.tolist())}
         return {
             "array" if isinstance(value, np.ndarray) else "scalar": Packed.of(np.asarray(value)).model_dump()
         }
-    if kind is float and not np.isfinite(value):
+    if cls is float and not np.isfinite(value):
         return to_plain(np.float64(value))
-    if value is None or kind in (bool, int, float, str):
+    if value is None or cls in (bool, int, float, str):
         return value
-    if kind in (list, tuple, dict):
-        return {kind.__name__: [to_plain(item) for item in (value.items() if kind is dict else value)]}
-    if kind is np.random.RandomState:
+    if cls in (list, tuple, dict):
+        return {cls.__name__: [to_plain(item) for item in (value.items() if cls is dict else value)]}
+    if cls is np.random.RandomState:
         return {"random_state": to_plain(value.get_state(legacy=False))}
-    if kind.__module__.startswith("scipy.sparse") and value.format == "csr":
+    if cls.__module__.startswith("scipy.sparse") and value.format == "csr":
         return {"sparse": to_plain(((value.data, value.indices, value.indptr), value.shape))}
-    if kind is slice:
+    if cls is slice:
         return {"slice": [to_plain(part) for part in (value.start, value.stop, value.step)]}
-    if not is_ours(kind.__module__):
-        raise TypeError(f"{kind.__name__} cannot be stored as plain data")
+    if not is_ours(cls.__module__):
+        raise TypeError(f"{cls.__name__} cannot be stored as plain data")
     if isinstance(value, BaseModel):
         state = value.model_dump_json()
     else:
         state = to_plain(tuple(value) if isinstance(value, tuple) else vars(value))
-    return {"object": [kind.__module__, kind.__name__, state]}
+    return {"object": [cls.__module__, cls.__name__, state]}
 
 
 def _object(module: str, name: str, state: Any) -> Any:
-    kind = getattr(import_module(module), name, None) if is_ours(module) else None
-    if not isinstance(kind, type) or not is_ours(kind.__module__):
+    name = _RENAMED.get((module, name), name)
+    cls = getattr(import_module(module), name, None) if is_ours(module) else None
+    if not isinstance(cls, type) or not is_ours(cls.__module__):
         raise InputError(f"The stored model names {module}.{name}, which is not a class of this package.")
-    if issubclass(kind, BaseModel):
-        return kind.model_validate_json(state)
-    if issubclass(kind, tuple):
-        return tuple.__new__(kind, from_plain(state))
-    found: Any = object.__new__(kind)
+    if issubclass(cls, BaseModel):
+        return cls.model_validate_json(state)
+    if issubclass(cls, tuple):
+        return tuple.__new__(cls, from_plain(state))
+    found: Any = object.__new__(cls)
     # A class whose attributes have changed between releases migrates them in `__setstate__`.
     getattr(found, "__setstate__", vars(found).update)(from_plain(state))
     return found

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_info
 
-from shallownets.sources import SOURCE_ROOT
-from shallownets.typed import Model
+from shallownets.common.files import SOURCE_ROOT
+from shallownets.common.typed import Model
 
 
 class Provenance(Model, frozen=True):

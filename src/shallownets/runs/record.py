@@ -7,11 +7,11 @@ from typing import Any, Literal
 
 from pydantic import SerializeAsAny
 
-from shallownets.errors import InputError
-from shallownets.files import write_text
+from shallownets.common.errors import InputError
+from shallownets.common.files import write_text
+from shallownets.common.typed import Model
 from shallownets.runs.provenance import Observed, Provenance
 from shallownets.runs.run import Run
-from shallownets.typed import Model
 
 FORMAT = 2
 _CHECKSUM_KEY = ', "checksum": '

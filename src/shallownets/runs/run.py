@@ -1,14 +1,16 @@
-"""What one training run found. Each kind of experiment adds fields of its own."""
+"""What one training run found, and the random streams of its seed. A paper may add fields of its own."""
 
 import math
+import zlib
 from collections.abc import Callable, Hashable, Iterable
 from typing import Annotated, Any, Literal, TypeVar
 
+import numpy as np
 from pydantic import BeforeValidator
 
+from shallownets.common.status import Status
+from shallownets.common.typed import Model
 from shallownets.runs.packed import Packed
-from shallownets.status import Status
-from shallownets.typed import Model
 
 BASELINE = "protocol"  # the `variation` of a run that varies nothing
 
@@ -93,3 +95,7 @@ def under(runs: Iterable[AnyRun], variation: str) -> list[AnyRun]:
     groups = grouped(runs, lambda run: run.variation)
     varied = by_method(groups[variation])
     return groups[variation] + [run for run in groups.get(BASELINE, []) if run.method not in varied]
+
+
+def stream(seed: int, purpose: str) -> np.random.Generator:
+    return np.random.default_rng([seed, zlib.crc32(purpose.encode())])

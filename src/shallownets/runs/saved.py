@@ -6,7 +6,7 @@ from pathlib import Path
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from shallownets.files import write_text
+from shallownets.common.files import write_text
 from shallownets.runs.plain import is_ours, to_plain
 from shallownets.runs.record import FORMAT, sealed
 

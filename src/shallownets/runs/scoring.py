@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from copy import deepcopy
 from time import process_time
-from typing import Any, TypedDict, TypeVar
+from typing import Literal, TypedDict, TypeVar
 
 import numpy as np
 
@@ -19,7 +19,7 @@ Rows = TypeVar("Rows")
 
 
 class Scores(TypedDict):
-    metric: Any
+    metric: Literal["accuracy", "rmse"]
     train_score: float
     test_score: float
     train_rows: int
@@ -42,7 +42,7 @@ def handed(rows: Rows, foreign: bool) -> Rows:
     return deepcopy(rows) if foreign else rows
 
 
-def _tested(predict: Callable[[Any], np.ndarray], X: Any, foreign: bool) -> tuple[np.ndarray, float]:
+def _tested(predict: Callable[[Rows], np.ndarray], X: Rows, foreign: bool) -> tuple[np.ndarray, float]:
     """The first answer, and the best of several CPU times: one short timing is mostly cold caches."""
     answers: list[np.ndarray] = []
     timings: list[float] = []
@@ -57,8 +57,8 @@ def _tested(predict: Callable[[Any], np.ndarray], X: Any, foreign: bool) -> tupl
 
 
 def scores(
-    predict: Callable[[Any], np.ndarray],
-    split: tuple[Any, np.ndarray, Any, np.ndarray],
+    predict: Callable[[Rows], np.ndarray],
+    split: tuple[Rows, np.ndarray, Rows, np.ndarray],
     task: Task,
     probabilities: np.ndarray | None = None,
     groups: np.ndarray | None = None,

@@ -7,9 +7,9 @@ point after each iteration for as long as it is asked to, and may return a statu
 import math
 from collections.abc import Callable, Generator
 
+from shallownets.common.status import Status
 from shallownets.slfn.line_search import LINE_SEARCHES, LinePoint, inner
 from shallownets.slfn.objective import Objective, Point
-from shallownets.status import Status
 
 Iterates = Generator[Point, None, Status]
 Method = Callable[..., Iterates]

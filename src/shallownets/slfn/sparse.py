@@ -13,7 +13,7 @@ from llvmlite import ir
 from numba import config, extending, types
 from numba.core import cgutils, codegen
 
-from shallownets.jit import compiled
+from shallownets.common.jit import compiled
 
 # The layout is compiled into the kernels, so it must follow the features that Numba compiles for and keys its
 # cache by. Under NUMBA_CPU_NAME=generic, those are not the host's.

@@ -9,13 +9,13 @@ from typing import Any, get_args
 
 import numpy as np
 
+from shallownets.common.status import Status
 from shallownets.slfn.activations import OwnActivation, activation_named
 from shallownets.slfn.inputs import as_inputs, require_finite, row_blocks, skips_zeros
 from shallownets.slfn.line_search import LINE_SEARCHES, inner
 from shallownets.slfn.methods import METHODS, Iterates, Method, extreme_learning_machine
 from shallownets.slfn.objective import Objective, Point
 from shallownets.slfn.threads import one_blas_thread
-from shallownets.status import Status
 
 _WHAT_TO_YIELD = "A solver must be a generator that does `yield objective.at(weights)` after each iteration"
 

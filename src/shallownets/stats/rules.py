@@ -1,15 +1,17 @@
-"""The config's `claims` section: how sure a verdict must be, and the smallest effects that matter."""
+"""The verdicts, and the config's `claims` section: how sure one must be, and which effects matter."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from shallownets.typed import Positive, Settings, Share
+from shallownets.common.typed import ConfigModel, Positive, Share
+
+Verdict = Literal["supported", "depends", "negligible", "refuted", "inconclusive", "not tested"]
 
 Factor = Annotated[float, Field(gt=1)]
 
 
-class Rules(Settings, frozen=True):
+class VerdictRules(ConfigModel, frozen=True):
     alpha: Share
     min_seeds: Annotated[int, Field(ge=2)]
     smallest_reduction: Share

@@ -1,1 +1,1 @@
-"""A whole study: its config, its jobs, and the steps that span all its experiments."""
+"""A whole study: its config, its jobs, and the outputs that span all its experiments."""

@@ -4,10 +4,9 @@ import json
 import sys
 from pathlib import Path
 
-from shallownets.errors import InputError
-from shallownets.jobs.calls import origin
+from shallownets.common.errors import InputError
+from shallownets.jobs.code import origin
 from shallownets.study.config import resolve
-from shallownets.study.reference import own_reference, publish, reference_to_verify
 from shallownets.study.study import Study
 
 
@@ -19,12 +18,15 @@ def main(command: str, root: str) -> int:
 
         tidy(study, Path(root))
     elif command == "reference":
+        from shallownets.study.published import own_reference, publish
+
         publish(folder, own_reference(study, Path(root)))
     else:
-        from shallownets.study.verify import Results, verify
+        from shallownets.study.published import PublishedFiles, reference_to_verify
+        from shallownets.study.verify import verify
 
-        reference = Results(reference_to_verify(study, Path(root)))
-        print(outcome := verify(Results(folder), reference, study.checks, study.config.verify))
+        reference = PublishedFiles(reference_to_verify(study, Path(root)))
+        print(outcome := verify(PublishedFiles(folder), reference, study.checks, study.config.verify))
         if outcome.differences:
             raise InputError("verify found differences from the reference.")
     return 0

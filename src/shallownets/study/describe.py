@@ -6,19 +6,23 @@ from typing import Any
 
 import yaml
 
+from shallownets.common.files import write_text
+from shallownets.common.typed import Model
 from shallownets.datasets import prepared
-from shallownets.files import write_text
-from shallownets.jobs.inputs import Inputs
-from shallownets.jobs.job import Paths
+from shallownets.jobs.job import Inputs, JobSpec
 from shallownets.runs.provenance import Provenance
 from shallownets.runs.record import read_json
-from shallownets.study.orders import Description
 
 
-def describe(description: Description, paths: Paths) -> None:
+class Description(Model, frozen=True):
+    config: dict[str, Any]
+    files: list[str]  # that the study makes, from its folder
+
+
+def describe(description: Description, job: JobSpec) -> None:
     # Records outlive commits and machines, so each fact is counted over them.
-    facts: dict[str, Counter[Any]] = defaultdict(Counter)
-    inputs, seconds, count = Inputs(paths.inputs), 0.0, 0
+    facts: dict[str, Counter[str]] = defaultdict(Counter)
+    inputs, seconds, count = Inputs(job.inputs), 0.0, 0
     for record in map(read_json, inputs.records()):
         provenance, count = Provenance.model_validate(record["provenance"]), count + 1
         seconds += sum(run["seconds"] + run["tuning_seconds"] for run in record["runs"])
@@ -32,5 +36,5 @@ def describe(description: Description, paths: Paths) -> None:
     }
     summary = {"records": count, "training_seconds": seconds, "ran_on": facts, "tables": tables}
     config = yaml.safe_dump(description.config, sort_keys=False, default_flow_style=None, allow_unicode=True)
-    write_text(paths.outputs[0], config)
-    write_text(paths.outputs[1], json.dumps(summary | {"files": description.files}, indent=2) + "\n")
+    write_text(job.outputs[0], config)
+    write_text(job.outputs[1], json.dumps(summary | {"files": description.files}, indent=2) + "\n")

@@ -15,12 +15,13 @@ from snakemake.jobs import GroupJob
 from snakemake.logging import logger
 from snakemake.settings.types import SharedFSUsage
 
-from shallownets.errors import InputError
-from shallownets.jobs.job import FORCED_VARIABLE, ORIGIN_VARIABLE, STARTED_VARIABLE
+from shallownets.common.errors import InputError
+from shallownets.common.files import RECEIPTS
+from shallownets.jobs.code import ORIGIN_VARIABLE
+from shallownets.jobs.job import FORCED_VARIABLE, STARTED_VARIABLE
 from shallownets.study import console
-from shallownets.study.files import RECEIPTS
+from shallownets.study.stale import StaleOutputs
 from shallownets.study.study import Study
-from shallownets.study.sweep import Sweep
 
 if TYPE_CHECKING:
     from snakemake.workflow import Workflow
@@ -64,7 +65,7 @@ class Invocation:
         self.origin = Path(os.environ.get(ORIGIN_VARIABLE, ".")).resolve()
 
     def start(self, study: Study, output_root: Callable[[], Path]) -> None:
-        """Lock the study and sweep it, if jobs are going to run. A dry run only reports.
+        """Lock the study and clear its stale outputs, if jobs are going to run. A dry run only reports.
 
         Every rule calls this from an input function. Only then has Snakemake settled whether it executes
         anything, and it has not yet chosen the jobs.
@@ -82,13 +83,13 @@ class Invocation:
             for folder in ("results", "reports", "logs"):
                 _check_writable(root / folder / study.config.name)
             self._lock(study, root)
-        sweep = Sweep.find(study, root)
-        for line in console.before(sweep, workflow.dryrun):
+        stale = StaleOutputs.find(study, root)
+        for line in console.before(stale, workflow.dryrun):
             logger.warning(line)
         if workflow.dryrun:
-            workflow.dag.forcefiles.update(map(str, sweep.receipts))  # so that it lists their jobs
+            workflow.dag.forcefiles.update(map(str, stale.receipts))  # so that it lists their jobs
             return
-        sweep.carry_out()
+        stale.clear()
         workflow.iocache.clear()
         settings = workflow.dag_settings
         os.environ[FORCED_VARIABLE] = "1" * bool(
@@ -98,7 +99,7 @@ class Invocation:
             _report_errors_of_groups()
 
     def _lock(self, study: Study, root: Path) -> None:
-        """Snakemake takes its own lock after it has chosen the jobs, which is too late for the sweep."""
+        """Snakemake takes its own lock after it has chosen the jobs, which is too late for clearing."""
         path = (root / study.folder / RECEIPTS / ".lock").resolve()
         if path in _locks:
             return

@@ -1,6 +1,7 @@
-"""The files that a study published, and how two versions of one CSV differ."""
+"""The files that a study published, the reference that they are held to, and how two CSVs differ."""
 
 import json
+import shutil
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,9 +11,12 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from shallownets.experiments.kind import Check
-from shallownets.reporting.summaries import summarise
+from shallownets.common.errors import InputError
+from shallownets.common.files import REFERENCE
+from shallownets.experiments.suite import TableCheck
+from shallownets.reporting.table import summarise
 from shallownets.study.config import resolve
+from shallownets.study.study import Study
 
 ROUNDING = 1e-9
 # The columns that say which row is which, in any file that has them.
@@ -22,7 +26,36 @@ KEYS = (
 )
 
 
-class Results:
+def own_reference(study: Study, root: Path) -> Path:
+    """The folder that the target `reference` writes. It is the installation's only for a run made there."""
+    named = study.config.verify.reference
+    return study.origin / Path(named).expanduser() if named else root / "reports/reference"
+
+
+def reference_to_verify(study: Study, root: Path) -> Path:
+    """The study's own, if it has one, and otherwise the papers' results that come with the package."""
+    own = own_reference(study, root)
+    config = own / "config.yaml"
+    is_of_this_study = config.exists() and yaml.safe_load(config.read_bytes())["name"] == study.config.name
+    return own if study.config.verify.reference or is_of_this_study else REFERENCE
+
+
+def _files(folder: Path) -> list[str]:
+    return [*json.loads((folder / "provenance.json").read_bytes())["files"], "provenance.json", "report.html"]
+
+
+def publish(folder: Path, reference: Path) -> None:
+    """Only the last reference's own files are removed, in case the folder holds anything else."""
+    if folder.resolve() == reference.resolve():
+        raise InputError("`verify.reference` is this run's own folder. Name another.")
+    for name in _files(reference) if (reference / "provenance.json").exists() else []:
+        (reference / name).unlink(missing_ok=True)
+    for name in _files(folder):
+        (reference / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(folder / name, reference / name)
+
+
+class PublishedFiles:
     """A study's folder under reports/."""
 
     def __init__(self, folder: Path) -> None:
@@ -38,21 +71,21 @@ class Results:
 
     def timed(self, name: str) -> set[str]:
         """The ids of the claims about time, in the family that a file belongs to."""
-        ledger = "hypotheses.csv" if name.startswith("hypothes") else "claims.csv"
-        return set(self.csv(ledger).query("timed")["id"]) if ledger in self.files else set()
+        verdicts = "hypotheses.csv" if name.startswith("hypothes") else "claims.csv"
+        return set(self.csv(verdicts).query("timed")["id"]) if verdicts in self.files else set()
 
     def runs(self, experiment: str, *listings: str) -> pd.DataFrame:
         runs = pd.concat(self.csv(name) for name in listings if name in self.files)
         return runs[runs["experiment"] == experiment]
 
-    def table(self, check: Check) -> pd.DataFrame:
+    def table(self, check: TableCheck) -> pd.DataFrame:
         table = self.csv(f"tables/{check.table}.csv")
         if check.label is None:
             return table
         label = self.runs(check.experiment, "runs.csv")["dataset"].iloc[0]
         return table[table["dataset"] == label].assign(dataset=check.label)
 
-    def table_from_runs(self, check: Check) -> pd.DataFrame:
+    def table_from_runs(self, check: TableCheck) -> pd.DataFrame:
         """The rows that the table has, and any that it lacks at its sizes."""
         table, runs = self.table(check), self.runs(check.experiment, "runs.csv", "improved_runs.csv")
         if "n_hidden" in check.keys:

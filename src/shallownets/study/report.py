@@ -1,4 +1,4 @@
-"""Write the report, as Markdown and as a notebook, from each experiment's template and the study's files."""
+"""Write the report from each plan's template, as Markdown, as a notebook and as one HTML page."""
 
 import base64
 import html
@@ -13,12 +13,11 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from PIL import Image
 
-from shallownets.files import write_text
-from shallownets.jobs.job import Paths
-from shallownets.reporting.exhibit import Form
+from shallownets.common.files import PAGE_TEMPLATE, write_text
+from shallownets.jobs.job import JobSpec
+from shallownets.reporting.exhibits import Form, PageSpec, ReportSpec
 from shallownets.reporting.markdown import markdown_text, read_csv
 from shallownets.reporting.prose import environment
-from shallownets.study.orders import Report
 from shallownets.study.results import StudyResults
 
 _CONTENTS = "<!-- contents -->"
@@ -37,7 +36,7 @@ _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 class _ReportParts:
     """What templates may call. A table or a figure is a placeholder, which each form of the report fills."""
 
-    def __init__(self, study: StudyResults, report: Report) -> None:
+    def __init__(self, study: StudyResults, report: ReportSpec) -> None:
         self._study, self._report = study, report
         self._exhibits = {(each.form, each.name): each for each in report.exhibits}
 
@@ -135,14 +134,14 @@ def _cells(text: str, parts: _ReportParts) -> Iterator[NotebookNode]:
             yield parts.as_cell(*exhibit)
 
 
-def write_report(report: Report, paths: Paths) -> None:
-    markdown, notebook = paths.outputs
+def write_report(report: ReportSpec, job: JobSpec) -> None:
+    markdown, notebook = job.outputs
     parts = _ReportParts(StudyResults(markdown.parent), report)
     functions = {name: getattr(parts, name) for name in ("has", "figure", "table", "claims")}
     templates = environment(seeds=report.seeds, **functions)
     shares = [
         (templates.get_template(prose.template).module, prose.facts)
-        for prose in (call(paths) for call in report.calls)
+        for prose in (call.run(job.inputs) for call in report.calls)
     ]
 
     def gathered(macro: str) -> list[Markup]:
@@ -168,3 +167,16 @@ def write_report(report: Report, paths: Paths) -> None:
     write_text(
         notebook, nbformat.writes(new_notebook(cells=cells, metadata={"title": title, "kernelspec": _KERNEL}))
     )
+
+
+def render_report(settings: PageSpec, job: JobSpec) -> None:
+    from markdown_it import MarkdownIt
+    from nbconvert import TemplateExporter  # It takes a second, which `write_report` is spared.
+
+    (page,) = job.outputs
+    exporter = TemplateExporter(
+        raw_template=PAGE_TEMPLATE.read_text(encoding="utf-8"),
+        template_name="base",
+        filters={"commonmark": MarkdownIt("commonmark").enable("table").render},
+    )
+    write_text(page, exporter.from_filename(str(page.with_suffix(".ipynb")))[0])

@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pandas as pd
+from pydantic import ValidationError
 
-from shallownets.errors import InputError, nearest
-from shallownets.jobs.inputs import receipt_at
-from shallownets.reporting.exhibit import Order
+from shallownets.common.errors import InputError, nearest
+from shallownets.common.files import RECEIPTS
+from shallownets.jobs.job import receipt_at
+from shallownets.reporting.exhibits import OutputSpec
 from shallownets.reporting.markdown import read_csv
-from shallownets.study.files import RECEIPTS
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -112,9 +113,12 @@ class StudyResults:
                 f"{self.folder} is a copy without run records, so its figures cannot be drawn anew."
             )
         receipt, root = receipt_at(found[0]), self.folder.parent.parent
-        (call,) = Order.model_validate(receipt.recipe.settings).calls
+        try:
+            (call,) = OutputSpec.model_validate(receipt.recipe.settings).calls
+        except ValidationError:
+            raise InputError(f"An earlier release made {self.folder}. Run the workflow again.") from None
         with rc_context(JOURNAL):
-            figure: Figure = call.given([root / path for path in receipt.inputs])
+            figure: Figure = call.run([root / path for path in receipt.inputs])
             figure.draw_without_rendering()  # Ticks take their style when they are first drawn.
         return figure
 

@@ -6,12 +6,12 @@ from typing import get_args
 
 import psutil
 
-from shallownets.errors import InputError
-from shallownets.experiments.kind import Context, Plan
+from shallownets.common.errors import InputError
 from shallownets.experiments.methods import all_methods
-from shallownets.jobs.job import Job, Task
-from shallownets.runs import run
-from shallownets.study.config import Config, kind_of, kinds
+from shallownets.experiments.suite import Plan, PlanContext
+from shallownets.jobs.job import Job, JobSpec
+from shallownets.runs.run import Task
+from shallownets.study.config import Config, suite_of, suites
 from shallownets.study.outputs import Outputs, listings
 
 _JUDGING = {"claims": "judge_claims", "hypotheses": "judge_hypotheses", "sensitivity": "judge_variations"}
@@ -19,12 +19,13 @@ _JUDGING = {"claims": "judge_claims", "hypotheses": "judge_hypotheses", "sensiti
 
 def _plans(config: Config, origin: Path) -> list[Plan]:
     plans: list[Plan] = []
-    context = Context(
+    context = PlanContext(
         name=config.name,
         seeds=config.seeds,
         first_seed=config.first_seed,
         rules=config.claims,
         methods=all_methods(config.methods),
+        styles={name: style for suite in suites().values() for name, style in suite.styles.items()},
         hypotheses=config.hypotheses,
         experiments=config.experiments,
         origin=origin,
@@ -32,9 +33,9 @@ def _plans(config: Config, origin: Path) -> list[Plan]:
         mnist_urls=config.mnist_urls,
         earlier=plans,
     )
-    for kind in kinds().values():
-        own = {name: each for name, each in config.experiments.items() if kind_of(name) is kind}
-        plans.append(kind.plan(context, own))
+    for suite in suites().values():
+        own = {name: each for name, each in config.experiments.items() if suite_of(name) is suite}
+        plans.append(suite.plan(context, own))
     return plans
 
 
@@ -62,7 +63,12 @@ class Study:
         made = [
             *self.exhibits,
             *outputs.verdicts(
-                "judge_claims", [p.claims for p in plans], "claims.csv", "claims.md", "claim_comparisons.csv"
+                "judge_claims",
+                [p.claims for p in plans],
+                "claims.csv",
+                "claims.md",
+                "claim_comparisons.csv",
+                "claim_readings.csv",
             ),
             *outputs.verdicts(
                 "judge_hypotheses",
@@ -74,18 +80,18 @@ class Study:
             *outputs.verdicts("judge_variations", [p.variations for p in plans], "sensitivity_verdicts.csv"),
         ]
         made.append(outputs.description([job for plan in plans for job in plan.jobs], made))
-        in_order = sorted(zip(kinds().values(), plans, strict=True), key=lambda each: not each[0].leads)
+        in_order = sorted(zip(suites().values(), plans, strict=True), key=lambda each: not each[0].leads)
         made += outputs.report(
             [plan.prose for _, plan in in_order if plan.prose], list(self.exhibits.values()), made
         )
         self.outputs = {job.rule: job for job in made}
         self.jobs = {job.fingerprint: job for job in upstream(made)}
-        named = (method.reference(task) for method in config.methods.values() for task in get_args(run.Task))
+        named = (method.reference(task) for method in config.methods.values() for task in get_args(Task))
         used = (reference for job in self.jobs.values() for reference in job.code.entry_points)
         self.entry_points = tuple(sorted({*filter(None, named), *used}))
 
-    def task(self, job: Job) -> Task:
-        return job.task.model_copy(update={"entry_points": self.entry_points})
+    def spec(self, job: Job) -> JobSpec:
+        return job.spec.model_copy(update={"entry_points": self.entry_points})
 
     def check_memory(self) -> None:
         limit = self.config.memory_limit_gb or psutil.virtual_memory().total / 1e9

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from shallownets.errors import InputError
-from shallownets.files import file_digest
-from shallownets.jobs.batch import Batch, existing, planned
-from shallownets.jobs.receipt import Receipt
+from shallownets.common.errors import InputError
+from shallownets.common.files import file_digest
+from shallownets.common.words import counted
+from shallownets.jobs.job import Receipt
+from shallownets.jobs.training import SeedBatch, existing, planned
 from shallownets.runs.record import read_json
+from shallownets.study.stale import OUTDATED, UNEDITED
 from shallownets.study.study import Study
-from shallownets.study.sweep import OUTDATED, UNEDITED
-from shallownets.words import counted
 
 _FINGERPRINT = "[0-9a-f]" * 16  # Only format 2 has one in its file names.
 
@@ -28,7 +28,7 @@ def _is_whole(record: Path) -> bool:
 def _records(study: Study, root: Path) -> Unwanted:
     wanted, unsure = {root / job.receipt for job in study.jobs.values()}, set()
     for job in study.jobs.values():
-        if isinstance(job.settings, Batch):
+        if isinstance(job.settings, SeedBatch):
             folder, inputs = (root / job.receipt).parent, [root / need.receipt for need in job.needs]
             try:
                 for *_, path in planned(job.settings, job.code, inputs, folder):

@@ -10,19 +10,19 @@ from pathlib import PurePosixPath
 
 import pandas as pd
 
-from shallownets.experiments.kind import Check
+from shallownets.common.words import counted, listed
+from shallownets.experiments.suite import TableCheck
 from shallownets.runs.metrics import metric_named
 from shallownets.runs.run import BASELINE
 from shallownets.study.config import Tolerances
-from shallownets.study.published import Differences, Results, differences
-from shallownets.words import counted, listed
+from shallownets.study.published import Differences, PublishedFiles, differences
 
-_LEDGERS = ("claims.csv", "hypotheses.csv")
+_VERDICT_FILES = ("claims.csv", "hypotheses.csv")
 _SEEDS = ("seeds", "first_seed")
 
 
 @dataclass
-class Outcome:
+class Verification:
     agreed: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
     differences: list[str] = field(default_factory=list)
@@ -39,11 +39,11 @@ class Outcome:
         return "\n".join([*lines, "verify failed." if self.differences else "verify passed."])
 
 
-def _same(ours: Results, reference: Results, keys: Sequence[str]) -> bool:
+def _same(ours: PublishedFiles, reference: PublishedFiles, keys: Sequence[str]) -> bool:
     return all(getattr(ours.config, key) == getattr(reference.config, key) for key in keys)
 
 
-def _why_not_comparable(ours: Results, reference: Results, check: Check) -> str:
+def _why_not_comparable(ours: PublishedFiles, reference: PublishedFiles, check: TableCheck) -> str:
     if check.experiment not in reference.config.experiments:
         return "the reference does not have it"
     new, old = (each.config.experiments[check.experiment] for each in (ours, reference))
@@ -60,7 +60,9 @@ def _repeatable(table: pd.DataFrame, timed: Collection[str] = ()) -> pd.DataFram
     return table.drop(columns=dropped)
 
 
-def _compare_runs(outcome: Outcome, ours: Results, reference: Results, check: Check, rtol: float) -> None:
+def _compare_runs(
+    outcome: Verification, ours: PublishedFiles, reference: PublishedFiles, check: TableCheck, rtol: float
+) -> None:
     """The controls too: a penalty moves a score by far less than a seed does."""
     keys = [*check.keys, "seed"]
     both = []
@@ -76,7 +78,7 @@ def _compare_runs(outcome: Outcome, ours: Results, reference: Results, check: Ch
         )
 
 
-def _tolerance(check: Check, tolerances: Tolerances, metric: str | None = None) -> tuple[float, float]:
+def _tolerance(check: TableCheck, tolerances: Tolerances, metric: str | None = None) -> tuple[float, float]:
     """Relative and absolute, for the table's usual score or for a further metric."""
     if metric is None:
         allowed = getattr(tolerances, check.tolerance)
@@ -89,7 +91,11 @@ def _tolerance(check: Check, tolerances: Tolerances, metric: str | None = None) 
 
 
 def _compare_table(
-    outcome: Outcome, ours: Results, reference: Results, check: Check, tolerances: Tolerances
+    outcome: Verification,
+    ours: PublishedFiles,
+    reference: PublishedFiles,
+    check: TableCheck,
+    tolerances: Tolerances,
 ) -> None:
     name, keys = f"tables/{check.table}.csv", list(check.keys)
     # An edit smaller than the tolerance is still an edit.
@@ -126,7 +132,9 @@ def _compare_table(
     outcome.held.setdefault(name, set()).update(allowed)
 
 
-def _compare_verdicts(outcome: Outcome, ours: Results, reference: Results, name: str) -> None:
+def _compare_verdicts(
+    outcome: Verification, ours: PublishedFiles, reference: PublishedFiles, name: str
+) -> None:
     """A claim that is not tested counts as absent, so that a new version may add claims."""
     new, old = (
         _repeatable(each.csv(name), ours.timed(name))[["id", "verdict"]] for each in (ours, reference)
@@ -138,7 +146,7 @@ def _compare_verdicts(outcome: Outcome, ours: Results, reference: Results, name:
     outcome.held[name] = {"verdict"}
 
 
-def _account_for(outcome: Outcome, name: str, found: Differences, required: Collection[str]) -> None:
+def _account_for(outcome: Verification, name: str, found: Differences, required: Collection[str]) -> None:
     """A difference in a `required` column fails. Any other is listed, unless it met a tolerance."""
     differing = [column for column, lines in found.values.items() if lines]
     outcome.differences += [
@@ -159,7 +167,9 @@ def _account_for(outcome: Outcome, name: str, found: Differences, required: Coll
         outcome.agreed.append(name + (", in the rows that both have" if found.lone_rows else ""))
 
 
-def _compare_files(outcome: Outcome, ours: Results, reference: Results, alike: bool) -> None:
+def _compare_files(
+    outcome: Verification, ours: PublishedFiles, reference: PublishedFiles, alike: bool
+) -> None:
     """`alike` is whether both sides have the same experiments, seeds, rules and hypotheses."""
     found, numbers, others = {}, {}, []
     for name in dict.fromkeys([*ours.files, *reference.files]):
@@ -184,8 +194,10 @@ def _compare_files(outcome: Outcome, ours: Results, reference: Results, alike: b
     ]
 
 
-def verify(ours: Results, reference: Results, checks: Sequence[Check], tolerances: Tolerances) -> Outcome:
-    outcome = Outcome()
+def verify(
+    ours: PublishedFiles, reference: PublishedFiles, checks: Sequence[TableCheck], tolerances: Tolerances
+) -> Verification:
+    outcome = Verification()
     for check in checks:
         if reason := _why_not_comparable(ours, reference, check):
             outcome.skipped.append(f"{check.experiment}: {reason}")
@@ -201,7 +213,7 @@ def verify(ours: Results, reference: Results, checks: Sequence[Check], tolerance
 
     # Holm's correction ties each verdict to all the others of its family.
     alike = _same(ours, reference, [*_SEEDS, "experiments", "claims"])
-    for name in _LEDGERS:
+    for name in _VERDICT_FILES:
         if name not in ours.files or name not in reference.files:
             continue
         if alike and (name == "claims.csv" or _same(ours, reference, ["hypotheses"])):

@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 import yaml
 
+from shallownets.common.errors import InputError
 from shallownets.datasets.csv import parser
 from shallownets.datasets.csv.options import CsvOptions
 from shallownets.datasets.csv.table import read_table
-from shallownets.errors import InputError
 
 
 @pytest.fixture(params=[60, 1500], ids=["one chunk", "many chunks"])

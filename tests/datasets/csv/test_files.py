@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from shallownets.common.errors import InputError
 from shallownets.datasets.csv import parser
 from shallownets.datasets.csv.options import CsvOptions
 from shallownets.datasets.csv.table import read_table
-from shallownets.errors import InputError
 
 
 def clean(table, **keys):

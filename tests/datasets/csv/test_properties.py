@@ -14,8 +14,8 @@ from random import Random
 import pandas as pd
 import pytest
 
+from shallownets.common.errors import InputError
 from shallownets.datasets.csv import parser
-from shallownets.errors import InputError
 
 WORDS = ["red", "rosé", "Öl", "a, b", "x;y", "p|q", 'say "no"', "two\nlines", "None", "=1+1", "<b>", "€"]
 DATES = [

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from shallownets.common.errors import InputError
 from shallownets.datasets.csv.options import CsvOptions
 from shallownets.datasets.csv.reuse import read_like, type_like
 from shallownets.datasets.csv.summary import TableSummary
 from shallownets.datasets.csv.table import inspect
-from shallownets.errors import InputError
 
 CELLS = {
     "price": ["1.234,5", "2,25", "NA", "0"],

@@ -6,6 +6,7 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
+from shallownets.common.words import some
 from shallownets.datasets.csv.diagnostics import Diagnostics, shortened
 from shallownets.datasets.csv.summary import ColumnSummary
 from shallownets.encoding.inference import is_number_with
@@ -13,7 +14,6 @@ from shallownets.encoding.numbers import OTHER_MARK
 from shallownets.encoding.rules import ParseRule
 from shallownets.encoding.strings import holds
 from shallownets.encoding.text import ParsedColumn, TextColumn, same_name, spelling
-from shallownets.words import some
 
 Values: TypeAlias = np.ndarray | pd.Categorical
 

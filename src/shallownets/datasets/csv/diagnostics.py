@@ -3,9 +3,9 @@
 import json
 from dataclasses import dataclass, field
 
+from shallownets.common.errors import InputError
 from shallownets.datasets.csv.options import CsvOptions
 from shallownets.datasets.csv.summary import TableSummary
-from shallownets.errors import InputError
 
 _MOST_SHOWN = 100
 

@@ -16,10 +16,10 @@ from typing import NamedTuple
 
 from bs4 import UnicodeDammit
 
+from shallownets.common.errors import nearest
 from shallownets.datasets.csv.diagnostics import Diagnostics
 from shallownets.encoding.rules import tidy
 from shallownets.encoding.text import same_name
-from shallownets.errors import nearest
 
 HEADER_WITHIN = 30
 _SAMPLE_LINES = 100

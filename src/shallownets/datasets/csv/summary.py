@@ -5,9 +5,9 @@ from typing import Literal
 
 from pydantic import BaseModel, field_validator
 
+from shallownets.common.words import counted, some
 from shallownets.datasets.csv.options import CsvOptions, TaskType
 from shallownets.encoding.rules import ColumnKind, ParseRule
-from shallownets.words import counted, some
 
 Role = Literal["feature", "target", "reserved", "left out"]
 Cause = Literal["no target", "total", "repeated header", "note"]

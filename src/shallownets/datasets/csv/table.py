@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from shallownets.common.words import some
 from shallownets.datasets.csv.columns import (
     COUNTER,
     SPELLINGS_CHECKED,
@@ -29,7 +30,6 @@ from shallownets.encoding.inference import FEW_LEVELS, infer_rules, is_category
 from shallownets.encoding.rules import ParseRule
 from shallownets.encoding.strings import in_threads
 from shallownets.encoding.text import ParsedColumn
-from shallownets.words import some
 
 MIN_ROWS = 10
 MAX_CLASSES = 1000

@@ -11,13 +11,12 @@ from narwhals.typing import IntoDataFrame
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 
+from shallownets.common.errors import InputError
 from shallownets.datasets.csv.reuse import type_like
 from shallownets.datasets.csv.summary import TableSummary
 from shallownets.encoding.encoder import Encoder
 from shallownets.encoding.frames import as_pandas
-from shallownets.errors import InputError
-from shallownets.experiments.supervised.predictors import predictions, probabilities
-from shallownets.experiments.supervised.stored import Stored
+from shallownets.experiments.supervised.predictors import Stored, predictions, probabilities
 from shallownets.runs.packed import from_text
 from shallownets.runs.plain import from_plain
 from shallownets.runs.record import read_json

@@ -3,12 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from shallownets.common.words import counted
 from shallownets.datasets import prepared
-from shallownets.experiments.kind import of_kind
-from shallownets.jobs.inputs import Inputs
-from shallownets.jobs.job import Job
+from shallownets.experiments.suite import of_kind
+from shallownets.jobs.job import Inputs, Job
 from shallownets.runs.run import Run, by_method
-from shallownets.words import counted
 
 
 def _in_training(run: Run) -> int:

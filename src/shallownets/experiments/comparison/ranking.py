@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from shallownets.experiments.comparison.questions import data_sets
-from shallownets.experiments.kind import View
-from shallownets.experiments.supervised.tables import as_loss
+from shallownets.experiments.comparison.hypotheses import data_sets
+from shallownets.experiments.suite import ReportContext
+from shallownets.experiments.supervised.report import as_loss
 from shallownets.runs.metrics import score_of
 from shallownets.runs.run import Run, grouped
 
@@ -25,13 +25,13 @@ def _ranked(losses: pd.Series) -> pd.Series:
     return pd.Series(is_new.cumsum(), ordered.index).rank().reindex(losses.index)
 
 
-def row_label(view: View, method: str, size: int) -> str:
-    return view.looks.label(method) + f" with {size} units" * bool(size)
+def row_label(context: ReportContext, method: str, size: int) -> str:
+    return context.styles.label(method) + f" with {size} units" * bool(size)
 
 
 @dataclass(frozen=True)
 class Ranking:
-    view: View
+    context: ReportContext
     runs: Sequence[Run]
 
     def _by_cell(self, summary: Callable[[list[Run]], float]) -> pd.DataFrame:
@@ -41,15 +41,15 @@ class Ranking:
         rows = pd.MultiIndex.from_tuples(
             dict.fromkeys(key[:2] for key in found), names=["algorithm", "n_hidden"]
         )
-        values = [[found.get((row[0], row[1], name), math.nan) for name in self.view.about] for row in rows]
-        return pd.DataFrame(values, rows, list(self.view.about))
+        values = [[found.get((row[0], row[1], name), math.nan) for name in self.context.info] for row in rows]
+        return pd.DataFrame(values, rows, list(self.context.info))
 
     @cached_property
     def means(self) -> pd.DataFrame:
         """Of each experiment's first metric."""
 
         def mean(runs: list[Run]) -> float:
-            metric = self.view.about[runs[0].experiment].first_metric
+            metric = self.context.info[runs[0].experiment].first_metric
             return float(np.mean([score_of(run, metric) for run in runs]))
 
         return self._by_cell(mean)
@@ -61,7 +61,7 @@ class Ranking:
     @cached_property
     def losses(self) -> pd.DataFrame:
         """Infinite where a run diverged: its score may be that of its start, which is ELM's."""
-        signs = [as_loss(1, about.first_metric) for about in self.view.about.values()]
+        signs = [as_loss(1, info.first_metric) for info in self.context.info.values()]
         return (self.means * signs).mask(self.diverged, math.inf)
 
     @cached_property
@@ -71,7 +71,7 @@ class Ranking:
         The experiments on one data set are no independent evidence, so their mean ranks are ranked again.
         """
         by_experiment = self.losses.dropna().apply(_ranked)
-        return by_experiment.T.groupby(np.array(data_sets(self.view.about.values()))).mean().T.rank()
+        return by_experiment.T.groupby(np.array(data_sets(self.context.info.values()))).mean().T.rank()
 
     @cached_property
     def mean_ranks(self) -> pd.Series:

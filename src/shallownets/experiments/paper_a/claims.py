@@ -6,17 +6,20 @@ from typing import Literal
 
 import numpy as np
 
-from shallownets.experiments.kind import View
-from shallownets.experiments.paper_a.specs import PAPERS_PENALTIES, Descent, Descents, PiSigmaRun
-from shallownets.experiments.variations import Variation
-from shallownets.jobs.inputs import Inputs
-from shallownets.reporting.looks import default_label as label
+from shallownets.common.words import counted, number, percent, variation_words
+from shallownets.experiments.paper_a.config import (
+    PAPERS_PENALTIES,
+    CurveSummaries,
+    CurveSummary,
+    PiSigmaRun,
+    label,
+)
+from shallownets.experiments.suite import ReportContext
+from shallownets.jobs.job import Inputs
 from shallownets.runs.run import BASELINE, by_method, grouped
-from shallownets.stats.comparisons import Comparison
-from shallownets.stats.judge import ROUNDING, TEST_RMSE, TRAIN_RMSE, Judge, Measure
-from shallownets.stats.rules import Rules
-from shallownets.stats.verdicts import Claim, Evidence, Examined, NotTested, judge_family
-from shallownets.words import counted, number, percent, variation_words
+from shallownets.stats.comparisons import ROUNDING, TEST_RMSE, TRAIN_RMSE, Comparison, Judge, Measure
+from shallownets.stats.rules import VerdictRules
+from shallownets.stats.verdicts import Claim, Evidence, Examined, NotTested, Variation, judge_family
 
 *RIVALS, OURS = PAPERS_PENALTIES
 EPOCHS = Measure("epochs to settle", lambda run: run.epochs_to_settle, lambda run: 1)
@@ -24,7 +27,7 @@ FINAL_ERROR = Measure("final E", lambda run: run.loss, lambda run: ROUNDING)
 DATA_TERM = Measure("final data term", lambda run: run.data_loss, lambda run: ROUNDING)
 
 
-class Runs:
+class PenaltyRuns:
     """One reading's runs.
 
     A start from which every penalty diverges says nothing of which is better, so comparisons between
@@ -32,7 +35,10 @@ class Runs:
     """
 
     def __init__(
-        self, runs: Sequence[PiSigmaRun], rules: Rules, plot_starts: Literal["before", "after"] = "after"
+        self,
+        runs: Sequence[PiSigmaRun],
+        rules: VerdictRules,
+        plot_starts: Literal["before", "after"] = "after",
     ) -> None:
         ours = sorted((run for run in runs if run.method in PAPERS_PENALTIES), key=lambda run: run.seed)
         kept = {run.seed for run in ours if run.status != "diverged"} or {run.seed for run in ours}
@@ -61,9 +67,9 @@ class Runs:
     def mostly(self, what: str, penalty: str, holds: Sequence[bool]) -> Comparison:
         return self.judge.mostly(what, self[penalty], [*holds, *[False] * self.lost])
 
-    def falls(self, curve: Descents) -> bool:
+    def falls(self, curve: CurveSummaries) -> bool:
         """Whether a linear plot would show neither a rise nor a final value above zero."""
-        shown: Descent = getattr(curve, self.plot_starts)
+        shown: CurveSummary = getattr(curve, self.plot_starts)
         return bool(
             np.max([shown.largest_rise, shown.end]) <= self.judge.rules.vanishing_gradient * shown.start
         )
@@ -75,7 +81,7 @@ def separate_starts(values: np.ndarray) -> np.ndarray:
 
 
 @np.errstate(invalid="ignore", divide="ignore")
-def _fits_best(measure: Measure, errors: str, runs: Runs) -> Evidence:
+def _fits_best(measure: Measure, errors: str, runs: PenaltyRuns) -> Evidence:
     values = runs.values(measure)
     gap = np.median(values.max(axis=0) / values.min(axis=0) - 1)
     wins = np.sum(values[-1] < values[:-1].min(axis=0))
@@ -86,7 +92,7 @@ def _fits_best(measure: Measure, errors: str, runs: Runs) -> Evidence:
     )
 
 
-def _converges_fastest(runs: Runs) -> Evidence:
+def _converges_fastest(runs: PenaltyRuns) -> Evidence:
     l2, l12, ours = np.median(runs.values(EPOCHS), axis=1)
     return Evidence(
         runs.group_lasso_is_lower(EPOCHS),
@@ -99,7 +105,7 @@ def _gap(comparison: Comparison) -> str:
     return f"{percent(abs(comparison.effect))} {'below' if comparison.effect > 0 else 'above'}"
 
 
-def _ends_lowest(runs: Runs) -> Evidence:
+def _ends_lowest(runs: PenaltyRuns) -> Evidence:
     totals, fits = runs.group_lasso_is_lower(FINAL_ERROR), runs.group_lasso_is_lower(DATA_TERM)
     return Evidence(
         totals,
@@ -108,7 +114,7 @@ def _ends_lowest(runs: Runs) -> Evidence:
     )
 
 
-def _falls(key: str, name: str, runs: Runs) -> Evidence:
+def _falls(key: str, name: str, runs: PenaltyRuns) -> Evidence:
     curves = {penalty: [getattr(run, key) for run in runs[penalty]] for penalty in PAPERS_PENALTIES}
     what = f"Seeds in which the {name} is seen to fall to 0 under "
     pooled = [curve for each in curves.values() for curve in each]
@@ -120,7 +126,7 @@ def _falls(key: str, name: str, runs: Runs) -> Evidence:
     )
 
 
-def _removes_units(runs: Runs) -> Evidence:
+def _removes_units(runs: PenaltyRuns) -> Evidence:
     ours = runs[OURS]
     removed = np.array([run.unit_norms for run in ours]) < runs.judge.rules.removed_norm
     holds = [bool(units.any() and not units.all()) for units in removed]
@@ -134,7 +140,7 @@ def _removes_units(runs: Runs) -> Evidence:
 
 _PLOT_TEST = "Under each penalty, in most seeds, no rise and no final value would show on a linear plot."
 _ABOUT_PLOTS = ("A5", "A7")
-CLAIMS: list[Claim[Runs]] = [
+CLAIMS: list[Claim[PenaltyRuns]] = [
     Claim(
         "A1",
         "Group Lasso fits the target function better than L2 and L1/2",
@@ -188,28 +194,30 @@ CLAIMS: list[Claim[Runs]] = [
 ]
 
 
-def _examined(runs: Sequence[PiSigmaRun], rules: Rules, reading: str = "") -> list[Examined]:
-    return [claim.examine(Runs(runs, rules), reading) for claim in CLAIMS]
+def _examined(runs: Sequence[PiSigmaRun], rules: VerdictRules, reading: str = "") -> list[Examined]:
+    return [claim.examine(PenaltyRuns(runs, rules), reading) for claim in CLAIMS]
 
 
-def examine(view: View, inputs: Inputs) -> list[Examined]:
+def examine(context: ReportContext, inputs: Inputs) -> list[Examined]:
     readings = grouped(inputs.runs(PiSigmaRun), lambda run: run.variation)
     ours = readings.pop(BASELINE, [])
-    found = _examined(ours, view.claims)
+    found = _examined(ours, context.claims)
     for name, runs in readings.items():
-        found += _examined(runs, view.claims, variation_words(name))
+        found += _examined(runs, context.claims, variation_words(name))
     return found + [
-        claim.examine(Runs(ours, view.claims, "before"), "a plot that starts before the first epoch")
+        claim.examine(
+            PenaltyRuns(ours, context.claims, "before"), "a plot that starts before the first epoch"
+        )
         for claim in CLAIMS
         if claim.id in _ABOUT_PLOTS
     ]
 
 
-def variations(view: View, inputs: Inputs) -> list[Variation]:
-    ((experiment, about),) = view.about.items()
+def variations(context: ReportContext, inputs: Inputs) -> list[Variation]:
+    ((experiment, info),) = context.info.items()
     return [
         Variation(
-            experiment, about.label, name, judge_family(_examined(runs, view.claims), view.claims.alpha)
+            experiment, info.label, name, judge_family(_examined(runs, context.claims), context.claims.alpha)
         )
         for name, runs in grouped(inputs.runs(PiSigmaRun), lambda run: run.variation).items()
     ]

@@ -8,14 +8,21 @@ import numpy as np
 
 from shallownets import pisigma
 from shallownets.datasets.synthetic import encode, g, g_samples
-from shallownets.experiments.paper_a.specs import Curves, Descent, Descents, PiSigmaRun, Protocol, Training
+from shallownets.experiments.paper_a.config import (
+    Curves,
+    CurveSummaries,
+    CurveSummary,
+    PiSigmaRun,
+    PiSigmaTraining,
+    Protocol,
+)
 from shallownets.experiments.penalties import penalty_from
-from shallownets.jobs.batch import Trained
-from shallownets.jobs.inputs import Inputs
+from shallownets.jobs.job import Inputs
+from shallownets.jobs.training import Trained
 from shallownets.pisigma.activations import ACTIVATIONS
 from shallownets.runs.packed import Packed
+from shallownets.runs.run import stream
 from shallownets.runs.scoring import scores
-from shallownets.runs.seeds import stream
 
 _CURVE_POINTS = 401
 _SETTLED_WITHIN = 0.1
@@ -24,14 +31,14 @@ _REMOVED_NORM = 0.01
 _RANGE_USED = 0.9  # of a bounded activation's
 
 
-def _descent(history: np.ndarray) -> Descent:
-    return Descent(
+def _descent(history: np.ndarray) -> CurveSummary:
+    return CurveSummary(
         start=history[0], end=history[-1], largest_rise=np.max(history - np.minimum.accumulate(history))
     )
 
 
-def _descents(history: np.ndarray) -> Descents:
-    return Descents(before=_descent(history), after=_descent(history[min(1, len(history) - 1) :]))
+def _descents(history: np.ndarray) -> CurveSummaries:
+    return CurveSummaries(before=_descent(history), after=_descent(history[min(1, len(history) - 1) :]))
 
 
 def _within_reach(y: np.ndarray, targets: np.ndarray, activation: str) -> np.ndarray:
@@ -53,7 +60,7 @@ def _least_data_loss(protocol: Protocol, X: np.ndarray, y: np.ndarray) -> float:
 
 
 @np.errstate(over="ignore", invalid="ignore")
-def train(training: Training, seed: int, inputs: Inputs) -> Trained:
+def train(training: PiSigmaTraining, seed: int, inputs: Inputs) -> Trained:
     protocol = training.protocol
     X, y, X_test, y_test = g_samples(protocol.samples, protocol.interval, protocol.encoding)
     scaled = partial(_within_reach, targets=y, activation=protocol.activation)

@@ -5,29 +5,38 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
-from shallownets.experiments.kind import View
-from shallownets.experiments.paper_b.crossings import crossing
-from shallownets.experiments.paper_b.evidence import Cell, Runs, read_as
-from shallownets.experiments.paper_b.published import ALGORITHMS, CONTROL, CROSSINGS, IMAGES
-from shallownets.experiments.variations import Variation
-from shallownets.jobs.inputs import Inputs
-from shallownets.reporting.looks import default_label as label
+from shallownets.common.words import listed, number, span, variation_words
+from shallownets.experiments.paper_b.config import ALGORITHMS, CONTROL, CROSSINGS, IMAGES, label
+from shallownets.experiments.paper_b.evidence import AlgorithmRuns, Cell, crossing, read_as
+from shallownets.experiments.suite import ReportContext
+from shallownets.jobs.job import Inputs
 from shallownets.runs.run import BASELINE, Run, by_method, grouped
-from shallownets.stats import judge as measures
-from shallownets.stats.comparisons import Comparison
-from shallownets.stats.judge import TEST_ACCURACY, TEST_TIME, TRAIN_ACCURACY, TRAIN_TIME, Measure
-from shallownets.stats.verdicts import Claim, Evidence, Examined, NotTested, judge_family
-from shallownets.words import listed, number, span, variation_words
+from shallownets.stats.comparisons import (
+    OBJECTIVE,
+    TEST_ACCURACY,
+    TEST_RMSE,
+    TEST_TIME,
+    TRAIN_ACCURACY,
+    TRAIN_RMSE,
+    TRAIN_TIME,
+    Comparison,
+    Measure,
+)
+from shallownets.stats.verdicts import Claim, Evidence, Examined, NotTested, Variation, judge_family
 
 _RIVALS = ("elm", "usa")
 
 
-def _lower(runs: Runs, cells: Sequence[Cell], ours: str, other: str, measure: Measure) -> list[Comparison]:
+def _lower(
+    runs: AlgorithmRuns, cells: Sequence[Cell], ours: str, other: str, measure: Measure
+) -> list[Comparison]:
     what = f"{label(ours)}'s reduction of {label(other)}'s {measure.name} on "
     return [runs.judge.lower(f"{what}{cell}", cell.runs[ours], cell.runs[other], measure) for cell in cells]
 
 
-def _higher(runs: Runs, cells: Sequence[Cell], ours: str, other: str, measure: Measure) -> list[Comparison]:
+def _higher(
+    runs: AlgorithmRuns, cells: Sequence[Cell], ours: str, other: str, measure: Measure
+) -> list[Comparison]:
     what = f"{label(ours)}'s gain in {measure.name} over {label(other)} on "
     return [runs.judge.higher(f"{what}{cell}", cell.runs[ours], cell.runs[other], measure) for cell in cells]
 
@@ -46,7 +55,7 @@ def _shares(reductions: Sequence[Comparison]) -> np.ndarray:
     return 1 - np.array([each.effect for each in reductions])
 
 
-def _elm_is_fastest(runs: Runs) -> Evidence:
+def _elm_is_fastest(runs: AlgorithmRuns) -> Evidence:
     cells = runs.cells(*runs.timed_experiments())
     usa, cg = found = [_lower(runs, cells, "elm", rival, TRAIN_TIME) for rival in ("usa", "cg")]
     first, second = (number(1 / _shares(each).max(), 2) for each in found)
@@ -54,21 +63,19 @@ def _elm_is_fastest(runs: Runs) -> Evidence:
     return Evidence(usa + cg, finding)
 
 
-def _cg_has_lowest_error(runs: Runs) -> Evidence:
+def _cg_has_lowest_error(runs: AlgorithmRuns) -> Evidence:
     cells = runs.cells(runs.experiment("sinc"))
-    if runs.view.settings.get("sinc", {}).get("ridge"):
+    if runs.context.settings.get("sinc", {}).get("ridge"):
         raise NotTested("SinC ran with a ridge, and the claim is about the pseudo-inverse.")
     *_, elm, usa = found = [
-        _lower(runs, cells, "cg", rival, measure)
-        for measure in (measures.TRAIN_RMSE, measures.TEST_RMSE)
-        for rival in _RIVALS
+        _lower(runs, cells, "cg", rival, measure) for measure in (TRAIN_RMSE, TEST_RMSE) for rival in _RIVALS
     ]
     first, second = (number(_shares(each).max(), 2) for each in (elm, usa))
     finding = f"On SinC, CG's test error is {first} times ELM's and {second} times USA's."
     return Evidence([each for part in found for each in part], finding)
 
 
-def _cg_is_most_accurate(runs: Runs) -> Evidence:
+def _cg_is_most_accurate(runs: AlgorithmRuns) -> Evidence:
     cells = runs.cells(runs.experiment("diabetes"))
     *_, elm, usa = found = [
         _higher(runs, cells, "cg", rival, measure)
@@ -82,7 +89,7 @@ def _cg_is_most_accurate(runs: Runs) -> Evidence:
     return Evidence([each for part in found for each in part], finding)
 
 
-def _cg_takes_as_long_as_usa(runs: Runs) -> Evidence:
+def _cg_takes_as_long_as_usa(runs: AlgorithmRuns) -> Evidence:
     tables = [runs.cells(runs.experiment(name, substitutes=True)) for name in ("sinc", "diabetes")]
     times = [[runs.judge.alike(*_ratio(cell, "cg", "usa", TRAIN_TIME)) for cell in cells] for cells in tables]
     ratios = [
@@ -94,7 +101,7 @@ def _cg_takes_as_long_as_usa(runs: Runs) -> Evidence:
     return Evidence(comparisons, f"Against USA, CG takes {listed(ratios)}.")
 
 
-def _accuracy_rises(runs: Runs) -> Evidence:
+def _accuracy_rises(runs: AlgorithmRuns) -> Evidence:
     cells = runs.cells(runs.experiment(*IMAGES))
     usa, cg = (_higher(runs, cells, better, worse, TEST_ACCURACY) for worse, better in pairwise(ALGORITHMS))
     return Evidence(
@@ -104,7 +111,7 @@ def _accuracy_rises(runs: Runs) -> Evidence:
     )
 
 
-def _needs_fewer_units(runs: Runs) -> Evidence:
+def _needs_fewer_units(runs: AlgorithmRuns) -> Evidence:
     ran, found = by_method(runs.of(runs.experiment(*IMAGES))), []
     if len({run.n_hidden for run in ran["cg"]}) < 2:
         raise NotTested("One size cannot show how many units are needed.")
@@ -128,7 +135,7 @@ def _needs_fewer_units(runs: Runs) -> Evidence:
     )
 
 
-def _test_time_follows_size(runs: Runs) -> Evidence:
+def _test_time_follows_size(runs: AlgorithmRuns) -> Evidence:
     tables = [runs.cells(name) for name in runs.timed_experiments()]
     alike = [
         runs.judge.alike(*_ratio(cell, second, first, TEST_TIME))
@@ -154,7 +161,7 @@ def _test_time_follows_size(runs: Runs) -> Evidence:
     )
 
 
-def _cg_fits_images_best(runs: Runs) -> Evidence:
+def _cg_fits_images_best(runs: AlgorithmRuns) -> Evidence:
     cells = runs.cells(runs.experiment(*IMAGES))
     elm, usa = (_higher(runs, cells, "cg", rival, TRAIN_ACCURACY) for rival in _RIVALS)
     return Evidence(
@@ -164,7 +171,7 @@ def _cg_fits_images_best(runs: Runs) -> Evidence:
     )
 
 
-def _cg_is_no_faster(runs: Runs) -> Evidence:
+def _cg_is_no_faster(runs: AlgorithmRuns) -> Evidence:
     cells = runs.cells(runs.experiment(*IMAGES, substitutes=True))
     elm, usa = (
         [runs.judge.no_lower(*_ratio(cell, "cg", rival, TRAIN_TIME)) for cell in cells] for rival in _RIVALS
@@ -176,11 +183,11 @@ def _cg_is_no_faster(runs: Runs) -> Evidence:
     )
 
 
-def _conjugacy_helps(runs: Runs) -> Evidence:
+def _conjugacy_helps(runs: AlgorithmRuns) -> Evidence:
     cells = [runs.cell(name, runs.sizes(name)[0]) for name in runs.timed_experiments()]
     if not (cells := [cell for cell in cells if CONTROL in cell.runs]):
         raise NotTested("This study does not run steepest descent.")
-    found = _lower(runs, cells, "cg", CONTROL, measures.OBJECTIVE)
+    found = _lower(runs, cells, "cg", CONTROL, OBJECTIVE)
     worst = cells[int(_shares(found).argmax())]
     return Evidence(
         found,
@@ -191,7 +198,7 @@ def _conjugacy_helps(runs: Runs) -> Evidence:
 
 
 _SMALL_TABLES, _LARGE_TABLE = "Paper B, section 3.2, on tables 1 and 2", "Paper B, section 3.2, on table 3"
-CLAIMS: list[Claim[Runs]] = [
+CLAIMS: list[Claim[AlgorithmRuns]] = [
     Claim(
         "B1",
         "ELM trains fastest",
@@ -275,29 +282,29 @@ CLAIMS: list[Claim[Runs]] = [
 _VARIED = {"sinc": ("B2",), "diabetes": ("B3",), **dict.fromkeys(IMAGES, ("B5", "B8"))}
 
 
-def examine(view: View, inputs: Inputs) -> list[Examined]:
+def examine(context: ReportContext, inputs: Inputs) -> list[Examined]:
     runs, found = inputs.runs(Run), []
     readings = grouped((run for run in runs if run.variation != BASELINE), lambda run: run.variation)
     for claim in CLAIMS:
-        found.append(own := claim.examine(ours := Runs(read_as(runs, BASELINE), view)))
+        found.append(own := claim.examine(ours := AlgorithmRuns(read_as(runs, BASELINE), context)))
         for name, changed in readings.items() if own.evidence.comparisons else ():
             ran = {(run.experiment, run.n_hidden) for run in changed}
             if covered := {(experiment, size) for experiment, size in ours.used if experiment in dict(ran)}:
-                other = Runs(read_as(runs, name), view)
+                other = AlgorithmRuns(read_as(runs, name), context)
                 found.append(claim.examine(other, variation_words(name), counts=covered <= ran))
     return found
 
 
-def variations(view: View, inputs: Inputs) -> list[Variation]:
+def variations(context: ReportContext, inputs: Inputs) -> list[Variation]:
     found = []
     for experiment, runs in grouped(inputs.runs(Run), lambda run: run.experiment).items():
-        about = view.about[experiment]
-        alone = view.model_copy(update={"about": {experiment: about}})
+        info = context.info[experiment]
+        alone = context.model_copy(update={"info": {experiment: info}})
         for name in grouped(runs, lambda run: run.variation):
             family = [
-                each.examine(Runs(read_as(runs, name), alone))
+                each.examine(AlgorithmRuns(read_as(runs, name), alone))
                 for each in CLAIMS
                 if each.id in _VARIED[experiment]
             ]
-            found.append(Variation(experiment, about.label, name, judge_family(family, view.claims.alpha)))
+            found.append(Variation(experiment, info.label, name, judge_family(family, context.claims.alpha)))
     return found

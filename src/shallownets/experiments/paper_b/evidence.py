@@ -1,13 +1,16 @@
-"""The runs that may judge paper B's claims."""
+"""The runs that may judge paper B's claims, and the size at which their accuracy reaches 90%."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from shallownets.experiments.kind import View
-from shallownets.experiments.paper_b.published import ALGORITHMS, CONTROL
+import numpy as np
+
+from shallownets.experiments.paper_b.config import ALGORITHMS, CONTROL, TARGET_ACCURACY
+from shallownets.experiments.suite import ReportContext
 from shallownets.runs.run import BASELINE, Run, by_method, grouped
-from shallownets.stats.judge import Judge
+from shallownets.stats.comparisons import Judge
 from shallownets.stats.verdicts import NotTested
 
 _NAMES = {"sinc": "SinC", "diabetes": "Diabetes", "mnist": "MNIST", "digits": "MNIST"}
@@ -25,20 +28,20 @@ class Cell(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Runs:
+class AlgorithmRuns:
     runs: Sequence[Run]
-    view: View
+    context: ReportContext
     # The experiments and sizes that a claim has looked at. They show which readings bear on it.
     used: set[tuple[str, int]] = field(default_factory=set)
 
     @property
     def judge(self) -> Judge:
-        return Judge(self.view.claims)
+        return Judge(self.context.claims)
 
     def _usable(self, names: Iterable[str], substitutes: bool) -> list[str]:
-        allowed, about = ("paper", "substitute") if substitutes else ("paper",), self.view.about
-        ran = [name for name in names if name in about and set(ALGORITHMS) <= set(about[name].methods)]
-        return [name for name in ran if about[name].data in allowed]
+        allowed, info = ("paper", "substitute") if substitutes else ("paper",), self.context.info
+        ran = [name for name in names if name in info and set(ALGORITHMS) <= set(info[name].methods)]
+        return [name for name in ran if info[name].data in allowed]
 
     def experiment(self, *names: str, substitutes: bool = False) -> str:
         """The first of these that ran all three algorithms on data that can judge the claim."""
@@ -68,11 +71,11 @@ class Runs:
     def sizes(self, experiment: str) -> list[int]:
         """Those of its table that ran."""
         ran = {run.n_hidden for run in self.runs if run.experiment == experiment and run.method in ALGORITHMS}
-        return sorted(ran - set(self.view.about[experiment].extra_sizes))
+        return sorted(ran - set(self.context.info[experiment].extra_sizes))
 
     def cell(self, experiment: str, size: int) -> Cell:
         runs = self._take(experiment, (*ALGORITHMS, CONTROL), size)
-        return Cell(self.view.about[experiment].label, size, by_method(runs))
+        return Cell(self.context.info[experiment].label, size, by_method(runs))
 
     def cells(self, *experiments: str) -> list[Cell]:
         return [self.cell(name, size) for name in experiments for size in self.sizes(name)]
@@ -87,3 +90,30 @@ def read_as(runs: Sequence[Run], reading: str) -> list[Run]:
         ours = [run for run in of_experiment if run.variation == BASELINE and run.method not in methods]
         found += changed + [run for run in ours if not changed or (run.n_hidden, run.seed) in places]
     return found
+
+
+class Crossing(NamedTuple):
+    """Bounds on the size. They are equal when two sizes that ran enclose it."""
+
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        if self.low == self.high:
+            return f"{self.low:.0f}"
+        return f"at most {self.high:.0f}" if self.low == 0 else f"more than {self.low:.0f}"
+
+
+def crossing(runs: Sequence[Run]) -> Crossing:
+    """Where the mean first reaches the target, by interpolation in the logarithm of the size."""
+    by_size = grouped(sorted(runs, key=lambda run: run.n_hidden), lambda run: run.n_hidden)
+    sizes = np.array(list(by_size), dtype=float)
+    accuracy = np.array([np.mean([run.test_score for run in each]) for each in by_size.values()])
+    reached = np.flatnonzero(accuracy >= TARGET_ACCURACY)
+    if not len(reached):
+        return Crossing(sizes[-1], math.inf)
+    if reached[0] == 0:
+        return Crossing(0.0, sizes[0])
+    around = slice(reached[0] - 1, reached[0] + 1)
+    size = math.exp(np.interp(TARGET_ACCURACY, accuracy[around], np.log(sizes[around])))
+    return Crossing(size, size)

@@ -4,26 +4,27 @@ import logging
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from inspect import signature
 from time import perf_counter, process_time
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from shallownets import slfn
-from shallownets.errors import InputError
-from shallownets.experiments.supervised.predictors import Linear, Logistic, Network
-from shallownets.experiments.supervised.sample import Sample
-from shallownets.experiments.supervised.specs import Learner
-from shallownets.jobs.calls import origin
-from shallownets.jobs.code import load, locate
-from shallownets.runs.run import History
+from shallownets.common.errors import InputError
+from shallownets.common.status import Status
+from shallownets.experiments.supervised.config import Learner
+from shallownets.experiments.supervised.predictors import Linear, Logistic, Predictor, SolverNetwork
+from shallownets.experiments.supervised.sample import SeedData
+from shallownets.jobs.code import load, locate, origin
+from shallownets.runs.run import History, stream
 from shallownets.runs.scoring import handed
-from shallownets.runs.seeds import stream
 from shallownets.runs.workers import worker_seconds
-from shallownets.status import Status
+
+if TYPE_CHECKING:
+    from sklearn.base import BaseEstimator
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +37,7 @@ _LOSS_TOLERANCE = 1e-3  # of the loss's root, which leaves room for a solver tha
 
 @dataclass
 class Fitted:
-    predictor: Any = None
+    predictor: Predictor = field(init=False)
     seconds: float = 0.0
     cpu_seconds: float = 0.0
     status: Status | None = None
@@ -96,7 +97,7 @@ def _check_loss(name: str, fit: slfn.Fit, X: np.ndarray, T: np.ndarray, ridge: f
         )
 
 
-def fit_solver(learner: Learner, params: dict[str, Any], sample: Sample) -> Fitted:
+def fit_solver(learner: Learner, params: dict[str, Any], sample: SeedData) -> Fitted:
     X, y, n_classes = *sample.encoded[:2], len(sample.rows.layout.classes)
     # The network's output has no bias, so a table's target is standardised along with its features.
     centre, spread = (y.mean(), y.std() or 1.0) if sample.data.rescale and not n_classes else (0.0, 1.0)
@@ -115,7 +116,9 @@ def fit_solver(learner: Learner, params: dict[str, Any], sample: Sample) -> Fitt
         )
     if foreign:
         _check_loss(learner.algorithm, fit, X, T.astype(X.dtype), params["ridge"])
-    fitted.predictor = Network(fit.weights, fit.output_weights, bool(n_classes), float(centre), float(spread))
+    fitted.predictor = SolverNetwork(
+        fit.weights, fit.output_weights, bool(n_classes), float(centre), float(spread)
+    )
     fitted.history = History(
         loss=tuple(fit.loss),
         seconds=tuple(fit.seconds),
@@ -127,7 +130,7 @@ def fit_solver(learner: Learner, params: dict[str, Any], sample: Sample) -> Fitt
     return fitted
 
 
-def _fit_estimator(learner: Learner, estimator: Any, sample: Sample) -> Fitted:
+def _fit_estimator(learner: Learner, estimator: "BaseEstimator", sample: SeedData) -> Fitted:
     from numba.core.event import install_timer
 
     X, y = handed((sample.raw if learner.raw else sample.encoded)[:2], is_foreign(learner))
@@ -144,7 +147,7 @@ def _fit_estimator(learner: Learner, estimator: Any, sample: Sample) -> Fitted:
     return fitted
 
 
-def fit_estimator(learner: Learner, params: dict[str, Any], sample: Sample) -> Fitted:
+def fit_estimator(learner: Learner, params: dict[str, Any], sample: SeedData) -> Fitted:
     from sklearn.base import clone
 
     made = load(learner.function, origin())
@@ -161,22 +164,22 @@ def fit_estimator(learner: Learner, params: dict[str, Any], sample: Sample) -> F
     return fitted
 
 
-def fit_penalty(learner: Learner, params: dict[str, Any], sample: Sample) -> Fitted:
+def fit_penalty(learner: Learner, params: dict[str, Any], sample: SeedData) -> Fitted:
     from shallownets.estimators.pisigma import PiSigmaClassifier, PiSigmaRegressor
     from shallownets.experiments.penalties import penalty_from
 
-    kind = PiSigmaClassifier if sample.rows.layout.classes else PiSigmaRegressor
-    of_network = {key: value for key, value in params.items() if key in signature(kind).parameters}
+    network = PiSigmaClassifier if sample.rows.layout.classes else PiSigmaRegressor
+    of_network = {key: value for key, value in params.items() if key in signature(network).parameters}
     own = {key: value for key, value in params.items() if key not in of_network}
     penalty = penalty_from(learner.function, learner.grouped, own, of_network)
     settings: dict[str, Any] = {"n_units": PAPERS_UNITS, "solver": "online", "random_state": sample.seed}
-    estimator = kind(**settings | of_network, penalty=penalty)
+    estimator = network(**settings | of_network, penalty=penalty)
     fitted = _fit_estimator(learner, estimator, sample)
     estimator.set_params(penalty=learner.algorithm)  # A function cannot be stored, and predicting needs none.
     return fitted
 
 
-def fit_linear(learner: Learner, params: dict[str, Any], sample: Sample) -> Fitted:
+def fit_linear(learner: Learner, params: dict[str, Any], sample: SeedData) -> Fitted:
     """Logistic regression, or ridge regression with a leave-one-out penalty."""
     from sklearn.linear_model import LogisticRegression, RidgeCV
     from sklearn.preprocessing import StandardScaler

@@ -6,33 +6,24 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from shallownets.errors import InputError
-from shallownets.experiments.kind import Context
-from shallownets.experiments.methods import Method, Uses, Variant, checked_reference, combinations, uses
-from shallownets.experiments.supervised.settings import LineSearch, Supervised
-from shallownets.experiments.supervised.specs import Learner
+from shallownets.common.errors import InputError
+from shallownets.common.typed import check_names
+from shallownets.experiments.methods import MethodConfig, Uses, Variant, checked_reference, combinations, uses
+from shallownets.experiments.suite import PlanContext
+from shallownets.experiments.supervised.config import (
+    PENALTY_KEYS,
+    Learner,
+    SolverSettings,
+    SupervisedConfig,
+)
 from shallownets.runs.run import Task
-from shallownets.typed import Count, Model, NonNegative, Positive, check_names
-
-PENALTY_KEYS = ("n_units", "alpha", "learning_rate", "epochs")
-
-
-class SolverSettings(Model, frozen=True, extra="allow", allow_inf_nan=False):
-    """What every solver is given. Other keys are its own parameters."""
-
-    n_hidden: Count = 1
-    iterations: Count = 1
-    ridge: NonNegative = 0
-    init_range: Positive = 1
-    step: Positive = 1
-    line_search: LineSearch = "wolfe"
 
 
 @dataclass(frozen=True)
 class Learners:
-    context: Context
+    context: PlanContext
     name: str
-    settings: Supervised
+    settings: SupervisedConfig
     task: Task
     # An experiment's own lists, for each method that has the key. With no `tune`, a method's is ignored too.
     grid: Mapping[str, list[Any]] = field(default_factory=dict)
@@ -42,7 +33,7 @@ class Learners:
         for key in ("algorithms", "controls"):
             check_names(f"experiments.{self.name}.{key}", getattr(self.settings, key), self.context.methods)
 
-    def _method(self, name: str) -> tuple[Method, str]:
+    def _method(self, name: str) -> tuple[MethodConfig, str]:
         method = self.context.methods[name]
         return method, checked_reference(name, method, self.task, self.context.origin)
 

@@ -1,29 +1,33 @@
 """The jobs that train one experiment's methods. Each run gets only the settings that it uses."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from shallownets.datasets.catalog import DATASETS
-from shallownets.experiments.kind import About, Check, Context
 from shallownets.experiments.methods import REGISTRIES, Variant, combinations, method_of
+from shallownets.experiments.suite import Change, ExperimentInfo, PlanContext, TableCheck, changes
+from shallownets.experiments.supervised.config import (
+    DataSettings,
+    Learner,
+    StepSearch,
+    SupervisedConfig,
+    Training,
+)
 from shallownets.experiments.supervised.learners import Learners
-from shallownets.experiments.supervised.settings import Supervised
-from shallownets.experiments.supervised.source import SINC_SAMPLES, Source
-from shallownets.experiments.supervised.specs import Data, Learner, StepSearch, Training
-from shallownets.experiments.variations import Change, changes
-from shallownets.jobs.batch import Wanted, training_job
+from shallownets.experiments.supervised.prepare import SINC_SAMPLES, Source
 from shallownets.jobs.code import Code, code_of
-from shallownets.jobs.costs import Cost, in_turn, short_batches
-from shallownets.jobs.job import Job
+from shallownets.jobs.job import Call, Cost, Job, in_turn
+from shallownets.jobs.training import training_jobs
 from shallownets.runs.metrics import DEFAULT
 from shallownets.runs.run import BASELINE
 
 # Past any seed that `seeds` can reach, so that a step search never sees a scored run's data.
 TUNING_SEED = 1_000_000
 _HERE = "shallownets.experiments.supervised"
-_JUDGING = ("protocol", "claims", "other_reading")  # the kinds of run that claims rest on
+_TRAIN, _SEARCH = f"{_HERE}.train:train", f"{_HERE}.train:search_step"
+JUDGING = ("protocol", "claims", "other_reading")  # the kinds of run that claims rest on
 _FITS_A_SEARCH = 5
 _SLOW_BLAS_FLOPS = 2e10
 
@@ -40,9 +44,9 @@ def _cost(shape: tuple[int, int], learner: Learner) -> Cost:
 
 @dataclass
 class Planner:
-    context: Context
+    context: PlanContext
     name: str
-    settings: Supervised
+    settings: SupervisedConfig
     source: Source
     learners: Learners
     tuning_seeds: int | None = None  # A paper's runs share one step search. Others each make their own.
@@ -50,20 +54,20 @@ class Planner:
     tuning_metric: str | None = None
     _searches: dict[str, Job] = field(default_factory=dict)
 
-    def _code(self, step: str, learner: Learner) -> Code:
-        roots = [f"{_HERE}.{step}", f"{_HERE}.fits:fit_{learner.family}"]
-        # What the training step names, and cannot change this learner's scores.
-        unused = [f"{_HERE}.fits:FITS", f"{_HERE}.stored:store"]
+    def _code(self, function: str, learner: Learner) -> Code:
+        # What the training function names, and cannot change this learner's scores.
+        unused = [f"{_HERE}.fits:FITS", f"{_HERE}.predictors:store"]
         if not learner.needs_step:
-            unused.append(f"{_HERE}.step_search:best_step")
+            unused.append(f"{_HERE}.train:best_step")
         if not learner.tune or self.tuning_metric in DEFAULT.values():
             unused.append("shallownets.runs.metrics:metric_named")
+        roots = [function, f"{_HERE}.fits:fit_{learner.family}"]
         return code_of(roots, [*REGISTRIES, *unused], [learner.function])
 
-    def _data(self, changed: Mapping[str, Any], fold: int | None) -> Data:
+    def _data(self, changed: Mapping[str, Any], fold: int | None) -> DataSettings:
         settings = self.settings.model_copy(update=changed)
         generated = not self.source.jobs
-        return Data(
+        return DataSettings(
             task=self.learners.task,
             samples=(settings.samples or SINC_SAMPLES) if generated else None,
             noise=settings.noise or 0.0,
@@ -84,22 +88,25 @@ class Planner:
             which = re.sub(
                 r"[^A-Za-z0-9.]+", "_", f"{learner.params['n_hidden']} {variation} {learner.algorithm}"
             )[:100]
-            self._searches[key] = training_job(
+            (self._searches[key],) = training_jobs(
                 "search_step",
-                f"{self.context.results(self.name)}/{method_of(learner.algorithm)}/step{which}",
-                self._code("step_search:search_step", learner),
-                [Wanted(search, "step_search", self.source.jobs)],
+                [Call(_SEARCH, search, self.source.jobs, "step_search")],
+                self._code(_SEARCH, learner),
                 range(TUNING_SEED, TUNING_SEED + 1),
                 _cost(self.source.shape, learner).repeated(_FITS_A_SEARCH * tuning_seeds),
-                (self.name, "step_search"),
+                study=self.context.name,
+                experiment=self.name,
+                method=method_of(learner.algorithm),
+                kind="step_search",
+                label=which,
             )
         return self._searches[key]
 
     @property
-    def about(self) -> About:
+    def info(self) -> ExperimentInfo:
         settings, source = self.settings, self.source
         methods = [variant.name for variant in self.learners.variants(settings.algorithms)]
-        return About(
+        return ExperimentInfo(
             label=settings.label or (self.name if settings.csv else DATASETS[settings.dataset or ""].label),
             task=self.learners.task,
             split=source.split,
@@ -116,7 +123,7 @@ class Planner:
     def variants(self) -> list[Variant]:
         return self.learners.variants(self.settings.algorithms + self.settings.controls)
 
-    def check(self, table: str, about: About) -> Check:
+    def check(self, table: str, info: ExperimentInfo) -> TableCheck:
         no_bearing = {
             "improved",
             "sensitivity",
@@ -131,13 +138,13 @@ class Planner:
             "label",
             "csv",
         }
-        return Check(
+        return TableCheck(
             experiment=self.name,
             table=table,
-            label=about.label,
+            label=info.label,
             keys=("dataset", "algorithm", "n_hidden"),
             measures={"train": "train_score", "test": "test_score"},
-            tolerance="accuracy_absolute" if about.task == "classification" else "rmse_relative",
+            tolerance="accuracy_absolute" if info.task == "classification" else "rmse_relative",
             settings=tuple(key for key in type(self.settings).model_fields if key not in no_bearing),
         )
 
@@ -146,9 +153,9 @@ class Planner:
         """Those that the runs planned so far wait for."""
         return list(self._searches.values())
 
-    def wanted(
+    def calls(
         self, kind: str, learners: Sequence[Learner], variation: str = BASELINE, **changed: Any
-    ) -> Iterator[Wanted]:
+    ) -> Iterator[Call]:
         is_own = self.tuning_seeds is None
         for fold in range(self.folds) if self.folds else [None]:
             for learner in learners:
@@ -161,9 +168,7 @@ class Planner:
                     tuning_metric=self.tuning_metric if learner.tune else None,
                     step_factor=changed.get("step_factor", 1.0),
                     keep_model=is_own and kind != "sensitivity",
-                    retime=not is_own
-                    and kind in _JUDGING
-                    and learner.algorithm not in self.settings.controls,
+                    retime=not is_own and kind in JUDGING and learner.algorithm not in self.settings.controls,
                 )
                 needs = self.source.jobs
                 if learner.needs_step and self.tuning_seeds:
@@ -171,62 +176,62 @@ class Planner:
                 folder = (
                     str(learner.params.get("n_hidden", "runs")) if kind in ("protocol", "improved") else kind
                 )
-                yield Wanted(training, folder, needs)
+                yield Call(_TRAIN, training, needs, folder)
 
     def jobs(
         self,
         rule: str,
         method: str,
-        stem: str,
-        wanted: Sequence[Wanted],
+        calls: Iterable[Call],
         each_seed: bool = False,
         seeds: range | None = None,
     ) -> list[Job]:
-        """One job for each seed, or as few as are short."""
-        trainings = [each.settings for each in wanted if isinstance(each.settings, Training)]
+        calls = list(calls)
+        trainings = [each.settings for each in calls if isinstance(each.settings, Training)]
         if not trainings:
             return []
         searching = trainings[0].learner.needs_step and not self.tuning_seeds
         cost = in_turn(_cost(self.source.shape, each.learner) for each in trainings)
-        cost = cost.repeated(_FITS_A_SEARCH if searching else 1)
-        seeds = self.context.seed_range() if seeds is None else seeds
-        code = self._code("train:train", trainings[0].learner)
-        batches = [range(seed, seed + 1) for seed in seeds] if each_seed else short_batches(seeds, cost)
-        stem = f"{self.context.results(self.name)}/{method}/{stem}"
-        about = self.name, trainings[0].kind
-        return [
-            training_job(rule, f"{stem}{batch[0]}", code, wanted, batch, cost, about) for batch in batches
-        ]
+        return training_jobs(
+            rule,
+            calls,
+            self._code(_TRAIN, trainings[0].learner),
+            self.context.seed_range() if seeds is None else seeds,
+            cost.repeated(_FITS_A_SEARCH if searching else 1),
+            study=self.context.name,
+            experiment=self.name,
+            method=method,
+            kind=trainings[0].kind,
+            each_seed=each_seed,
+        )
 
-    def protocol(self, method: str) -> list[Wanted]:
+    def protocol(self, method: str) -> list[Call]:
         sizes = sorted({*self.settings.n_hidden, *self.settings.extra_hidden})
-        return list(self.wanted("protocol", self.learners.of(method, sizes)))
+        return list(self.calls("protocol", self.learners.of(method, sizes)))
 
     def varied(
         self, kind: str, method: str, sizes: Sequence[int], varied: Sequence[Change]
-    ) -> Iterator[Wanted]:
+    ) -> Iterator[Call]:
         """Under each change that can affect the method."""
         for change in varied:
             if self.learners.is_affected(method, change.key):
                 learners = self.learners.of(method, sizes, {change.key: change.value})
-                yield from self.wanted(kind, learners, change.name, **{change.key: change.value})
+                yield from self.calls(kind, learners, change.name, **{change.key: change.value})
 
     def sensitivity(self) -> list[Job]:
         """At the smallest size. A control runs beside the baseline alone."""
         settings, jobs = self.settings, []
         varied, sizes = list(changes(settings.sensitivity, settings)), [min(settings.n_hidden)]
         for method in dict.fromkeys(settings.algorithms + settings.controls) if varied else ():
-            wanted = list(self.wanted("sensitivity", self.learners.of(method, sizes)))
+            calls = list(self.calls("sensitivity", self.learners.of(method, sizes)))
             if method in settings.algorithms:
-                wanted += self.varied("sensitivity", method, sizes, varied)
-            jobs += self.jobs("vary_slfn", method, "sensitivity", wanted)
+                calls += self.varied("sensitivity", method, sizes, varied)
+            jobs += self.jobs("vary_slfn", method, calls)
         return jobs
 
     def improved(self) -> list[Job]:
         jobs = []
         for choice in self.settings.improved:
             learners = self.learners.improved(choice)
-            jobs += self.jobs(
-                "train_improved", learners[0].algorithm, "improved", list(self.wanted("improved", learners))
-            )
+            jobs += self.jobs("train_improved", learners[0].algorithm, self.calls("improved", learners))
         return jobs

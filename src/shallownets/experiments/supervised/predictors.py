@@ -1,16 +1,37 @@
-"""Fitted models, which take encoded rows and give class numbers or values. Records store them by name."""
+"""Fitted models, and the form in which a record keeps one.
 
-from typing import Any, NamedTuple
+A model takes encoded rows, and gives class numbers or values. Records name these classes and this module.
+"""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
 from shallownets import slfn
-from shallownets.errors import InputError
+from shallownets.common.errors import InputError
+from shallownets.common.typed import Model
+from shallownets.datasets import prepared
+from shallownets.experiments.supervised.config import Learner
+from shallownets.experiments.supervised.sample import SeedData
+from shallownets.runs.packed import to_text
+from shallownets.runs.plain import to_plain
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _SUM_TOLERANCE = 0.01  # Probabilities may have been rounded.
 
 
-class Network(NamedTuple):
+Features: TypeAlias = "np.ndarray | pd.DataFrame"
+
+
+class Predictor(Protocol):
+    def predict(self, X: Features, /) -> np.ndarray: ...
+
+
+class SolverNetwork(NamedTuple):
     """Paper B's. Its outputs are no probabilities."""
 
     weights: np.ndarray
@@ -46,7 +67,7 @@ class Logistic(NamedTuple):
         return self.classes_[(X @ self.weights + self.intercepts).argmax(axis=1)]
 
 
-def predictions(predictor: Any, X: Any, n_classes: int, name: str = "The model") -> np.ndarray:
+def predictions(predictor: Predictor, X: Features, n_classes: int, name: str = "The model") -> np.ndarray:
     """Some estimators give a column, and some give classes as floats. Classes stay floats beside a NaN."""
     found = np.ravel(predictor.predict(X)).astype(np.float64)
     if len(found) != len(X):
@@ -61,14 +82,45 @@ def predictions(predictor: Any, X: Any, n_classes: int, name: str = "The model")
     return found.astype(np.int64)
 
 
-def probabilities(predictor: Any, X: Any, n_classes: int, name: str = "The model") -> np.ndarray | None:
+def probabilities(
+    predictor: Predictor, X: Features, n_classes: int, name: str = "The model"
+) -> np.ndarray | None:
     """A column for every class, whether or not the training rows had it. None if the model gives none."""
     if not (n_classes and hasattr(predictor, "predict_proba")):
         return None
     found = np.zeros((len(X), n_classes))
-    found[:, np.asarray(predictor.classes_, dtype=int)] = predictor.predict_proba(X)
+    classes = np.asarray(predictor.classes_).astype(int)  # type: ignore[attr-defined]
+    found[:, classes] = predictor.predict_proba(X)
     if (found < 0).any() or (np.abs(found.sum(axis=1) - 1) > _SUM_TOLERANCE).any():
         raise InputError(
             f"{name} gives probabilities that are negative, or do not sum to 1 over the classes."
         )
     return found
+
+
+class Stored(Model, frozen=True):
+    summary: dict[str, Any] | None  # how the CSV was read; None for other data
+    encoder: dict[str, Any] | None  # None where the model takes its rows as they come
+    input_scale: float
+    raw: bool
+    classes: tuple[str, ...]
+    plain: Any = None
+    pickled: str | None = None  # a user's own estimator, which has no plain form
+
+
+def store(predictor: Predictor, sample: SeedData, learner: Learner, folder: Path | None) -> dict[str, Any]:
+    try:
+        model = {"plain": to_plain(predictor)}
+    except TypeError:
+        import cloudpickle
+
+        model = {"pickled": to_text(cloudpickle.dumps(predictor))}
+    summary = folder / prepared.SUMMARY if folder else None
+    return Stored(
+        summary=json.loads(summary.read_bytes())[0] if summary and summary.exists() else None,
+        encoder=sample.encoder.model_dump(mode="json") if not learner.raw and sample.encoder else None,
+        input_scale=sample.data.input_scale,
+        raw=learner.raw,
+        classes=sample.rows.layout.classes,
+        **model,
+    ).model_dump()

@@ -11,8 +11,8 @@ from shallownets.datasets import prepared, split
 from shallownets.datasets.prepared import Layout, Prepared
 from shallownets.datasets.split import Division, Split
 from shallownets.datasets.synthetic import sinc_samples
-from shallownets.experiments.supervised.specs import Data
-from shallownets.runs.seeds import stream
+from shallownets.experiments.supervised.config import DataSettings
+from shallownets.runs.run import stream
 
 if TYPE_CHECKING:
     from shallownets.encoding.encoder import Encoder
@@ -39,10 +39,10 @@ def _fold(rows: Prepared, folds: int, fold: int, rng: np.random.Generator) -> Di
 
 
 @dataclass(frozen=True)
-class Sample:
+class SeedData:
     """All that is learnt about the columns comes from the training rows."""
 
-    data: Data
+    data: DataSettings
     rows: Prepared
     division: Division
     seed: int
@@ -82,18 +82,18 @@ class Sample:
         return 0 if equal is None else int(np.isin(equal[test], equal[train]).sum())
 
     @cached_property
-    def for_tuning(self) -> "Sample":
+    def for_tuning(self) -> "SeedData":
         """The training rows alone, divided in the same manner. Its test rows are the validation rows."""
         X, y, layout, *keys = self.rows
         train = self.division.train
         rows = Prepared(X[train], y[train], layout, *(None if key is None else key[train] for key in keys))
-        return Sample(
+        return SeedData(
             self.data, rows, _hold_out(rows, VALIDATION_SHARE, stream(self.seed, "validation")), self.seed
         )
 
 
 @lru_cache(maxsize=1)  # A job's runs of one seed follow each other.
-def sample_for(data: Data, seed: int, folder: Path | None) -> Sample:
+def data_for_seed(data: DataSettings, seed: int, folder: Path | None) -> SeedData:
     rng = stream(seed, "data")
     if folder is None:
         assert data.samples, "only SinC is not prepared"
@@ -107,4 +107,4 @@ def sample_for(data: Data, seed: int, folder: Path | None) -> Sample:
         division = _fold(rows, data.folds, data.fold or 0, rng)
     else:
         division = _hold_out(rows, data.test_share, rng)
-    return Sample(data, rows, division, seed)
+    return SeedData(data, rows, division, seed)

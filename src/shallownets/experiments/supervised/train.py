@@ -1,26 +1,101 @@
-"""One run: choose a method's settings without the test rows, fit it, and score it."""
+"""One run: choose a method's step and settings without the test rows, fit it, and score it."""
 
 import math
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from shallownets.experiments.methods import combinations
-from shallownets.experiments.supervised.fits import FITS, Fitted, is_foreign
-from shallownets.experiments.supervised.predictors import predictions, probabilities
-from shallownets.experiments.supervised.sample import Sample, sample_for
-from shallownets.experiments.supervised.specs import Training
-from shallownets.experiments.supervised.step_search import FIRST_STEP, StepTrial, best_step, loss_of
-from shallownets.experiments.supervised.stored import store
-from shallownets.jobs.batch import Trained
-from shallownets.jobs.inputs import Inputs
+from shallownets.experiments.supervised.config import StepSearch, Training
+from shallownets.experiments.supervised.fits import FITS, Fitted, fit_solver, is_foreign
+from shallownets.experiments.supervised.predictors import predictions, probabilities, store
+from shallownets.experiments.supervised.sample import SeedData, data_for_seed
+from shallownets.jobs.job import Inputs
+from shallownets.jobs.training import Trained
 from shallownets.runs.metrics import DEFAULT, Answers, metric_named
 from shallownets.runs.run import Run
 from shallownets.runs.scoring import handed, scores
 
+FIRST_STEP = 0.01
+_WIDEST = 30  # half powers of ten
+_FLAT = 1.05  # Losses within this factor do not show which way to go.
+
 # A fit this short is timed three times and keeps its best: one timing is mostly a new process's cold caches.
 _NOISY_SECONDS = 0.05
+
+
+class StepTrial(Run, frozen=True):
+    chosen: bool
+
+
+def best_step(loss_at: Callable[[float], float], first: float = FIRST_STEP) -> float:
+    """The grid grows until both neighbours of its best are known. A tie goes to the smaller step.
+
+    It also strides upwards across a flat stretch, which is where steps are too small to do anything.
+    """
+    losses: dict[int, float] = {}
+    centre = round(2 * math.log10(first))
+    wanted = [centre - 1, centre, centre + 1]
+    while wanted:
+        losses |= {place: loss_at(_step(place)) for place in wanted}
+        high, best = max(losses), min(sorted(losses), key=losses.__getitem__)
+        if losses[high] < _FLAT * losses[best] and high < _WIDEST:
+            is_flat = max(losses.values()) < _FLAT * losses[best]
+            wanted = [high + (3 if is_flat else 1)]
+        else:
+            wanted = [
+                place for place in (best - 1, best + 1) if place not in losses and abs(place) <= _WIDEST
+            ]
+    return _step(best)
+
+
+def _step(place: int) -> float:
+    return float(f"{10 ** (place / 2):.3g}")
+
+
+def loss_of(fits: list[Fitted]) -> float:
+    """The geometric mean of the final objective. A step must diverge on none."""
+    if any(fit.status == "diverged" for fit in fits):
+        return math.inf
+    with np.errstate(divide="ignore"):
+        return float(np.exp(np.mean(np.log([fit.loss for fit in fits]))))
+
+
+def search_step(search: StepSearch, seed: int, inputs: Inputs) -> Trained:
+    """One step for all of a paper's runs at one size, from seeds that no scored run has."""
+    training, learner = search.training, search.training.learner
+    folder = next(iter(inputs.data()), None)
+    samples = [data_for_seed(training.data, seed + index, folder) for index in range(search.tuning_seeds)]
+    trials: dict[float, list[Fitted]] = {}
+
+    def loss_at(step: float) -> float:
+        trials[step] = [fit_solver(learner, learner.params | {"step": step}, sample) for sample in samples]
+        return loss_of(trials[step])
+
+    best = best_step(loss_at)
+    return Trained(
+        [
+            StepTrial(
+                experiment=training.experiment,
+                kind=training.kind,
+                variation=training.variation,
+                algorithm=learner.algorithm,
+                n_hidden=learner.params["n_hidden"],
+                seed=seed,
+                step=step,
+                loss=loss_of(fits),
+                solves=sum(fit.solves or 0 for fit in fits),
+                gradients=sum(fit.gradients or 0 for fit in fits),
+                seconds=sum(fit.seconds for fit in fits),
+                cpu_seconds=sum(fit.cpu_seconds for fit in fits),
+                status="diverged" if math.isinf(loss_of(fits)) else fits[0].status,
+                chosen=step == best,
+            )
+            for step, fits in sorted(trials.items())
+        ]
+    )
 
 
 class SupervisedRun(Run, frozen=True):
@@ -28,7 +103,7 @@ class SupervisedRun(Run, frozen=True):
     test_rows_in_training: int = 0  # those that equal a training row in every feature and the target
 
 
-class _Trainer:
+class _MethodFitter:
     """Fits one method, and adds up the time of all its fits."""
 
     def __init__(self, training: Training, step: float | None) -> None:
@@ -37,13 +112,13 @@ class _Trainer:
         self._last_step = FIRST_STEP
         self.foreign = is_foreign(self.learner)
 
-    def _fit_once(self, params: dict[str, Any], sample: Sample, factor: float = 1.0) -> Fitted:
+    def _fit_once(self, params: dict[str, Any], sample: SeedData, factor: float = 1.0) -> Fitted:
         params = params | {"step": params["step"] * factor} if factor != 1 else params
         fitted = FITS[self.learner.family](self.learner, params, sample)
         self.seconds += fitted.seconds
         return fitted
 
-    def fit(self, chosen: dict[str, Any], sample: Sample) -> Fitted:
+    def fit(self, chosen: dict[str, Any], sample: SeedData) -> Fitted:
         """A solver that has no step gets the one with the lowest objective on these training rows."""
         params = self._params | chosen
         if self.learner.needs_step and "step" not in params:
@@ -59,7 +134,7 @@ class _Trainer:
         return self._fit_once(params, sample, self.training.step_factor)
 
     @np.errstate(over="ignore", invalid="ignore")
-    def validation_losses(self, chosen: dict[str, Any], sample: Sample) -> tuple[bool, float, float]:
+    def validation_losses(self, chosen: dict[str, Any], sample: SeedData) -> tuple[bool, float, float]:
         """The default metric decides where the tuning metric ties, or lacks the probabilities it needs."""
         fitted, n_classes = self.fit(chosen, sample), len(sample.rows.layout.classes)
         X, y = (sample.raw if self.learner.raw else sample.encoded)[2:]
@@ -82,8 +157,10 @@ def _finite(loss: float) -> float:
 
 def train(training: Training, seed: int, inputs: Inputs) -> Trained:
     learner, folder = training.learner, next(iter(inputs.data()), None)
-    sample = sample_for(training.data, seed, folder)
-    trainer = _Trainer(training, next((trial.step for trial in inputs.runs(StepTrial) if trial.chosen), None))
+    sample = data_for_seed(training.data, seed, folder)
+    trainer = _MethodFitter(
+        training, next((trial.step for trial in inputs.runs(StepTrial) if trial.chosen), None)
+    )
     if len(candidates := combinations(learner.tune)) > 1:
         candidates.sort(key=partial(trainer.validation_losses, sample=sample.for_tuning))
     # A step that held on part of the rows can diverge on all of them. The next best then has its turn.

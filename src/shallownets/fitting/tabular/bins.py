@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from shallownets.jit import compiled
+from shallownets.common.jit import compiled
 
 REACH = 10.0  # training ranges beyond either end, up to which a number still has an effect
 

@@ -6,6 +6,7 @@ and ends at the row's own. Along it, a unit's gradient is piecewise linear, with
 
 import numpy as np
 
+from shallownets.common.jit import compiled
 from shallownets.fitting.adam_kernel import FAST, HALF, ONE, TINY, ZERO, Array, Real
 from shallownets.fitting.tabular.lookup import (
     BATCH,
@@ -17,7 +18,6 @@ from shallownets.fitting.tabular.lookup import (
 )
 from shallownets.fitting.tabular.network import LookupNetwork
 from shallownets.fitting.tabular.rows import PAIRS, UNITS, load, total
-from shallownets.jit import compiled
 
 
 def contributions(network: LookupNetwork, shares: np.ndarray, positions: np.ndarray) -> np.ndarray:

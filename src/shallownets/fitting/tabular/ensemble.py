@@ -11,6 +11,7 @@ from tqdm import tqdm
 
 from shallownets.fitting.memory import require_memory
 from shallownets.fitting.model import row_losses
+from shallownets.fitting.problem import Problem
 from shallownets.fitting.tabular.basis import Basis, row_shares
 from shallownets.fitting.tabular.bins import Bins
 from shallownets.fitting.tabular.losses import Loss, robust_scaling, weighted_quantile
@@ -19,7 +20,6 @@ from shallownets.fitting.tabular.merge import merged, probe_rows
 from shallownets.fitting.tabular.network import LookupNetwork
 from shallownets.fitting.tabular.recipe import Recipe, Style
 from shallownets.fitting.tabular.rows import UNITS
-from shallownets.problem import Problem
 from shallownets.scaling import Scaling
 from shallownets.slfn.threads import ordered_map
 

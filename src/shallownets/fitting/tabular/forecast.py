@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from shallownets.fitting.problem import Problem
 from shallownets.fitting.tabular.bins import REACH, Bins
 from shallownets.fitting.tabular.ensemble import fit_ensemble
 from shallownets.fitting.tabular.losses import Loss, weighted_quantile
 from shallownets.fitting.tabular.network import LookupNetwork
 from shallownets.fitting.tabular.recipe import Recipe
 from shallownets.fitting.tabular.rows import UNITS
-from shallownets.problem import Problem
 
 EARLIER = 0.8  # the share of the rows that a backtest trains on
 DAMPINGS = np.linspace(0, 1, 11)  # the shares of a trend's slope that are tried

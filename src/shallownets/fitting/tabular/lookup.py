@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from shallownets.common.jit import compiled
 from shallownets.fitting.adam_kernel import FAST, ONE, ZERO, Array
 from shallownets.fitting.tabular.rows import UNITS, gates, load, relu, store, total
-from shallownets.jit import compiled
 
 BATCH = 512  # rows whose hidden units stay in the L2 cache
 GROUP = 4  # columns whose part of the table stays near the L1 cache

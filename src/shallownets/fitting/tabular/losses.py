@@ -12,8 +12,8 @@ import numpy as np
 from scipy.special import xlogy
 
 from shallownets.fitting.model import mean_loss
+from shallownets.fitting.problem import Problem
 from shallownets.fitting.tabular.steps import LARGEST_EXPONENT, Objective
-from shallownets.problem import Problem
 from shallownets.scaling import Scaling
 
 REGRESSION_LOSSES = ("squared_error", "absolute_error", "poisson", "gamma")

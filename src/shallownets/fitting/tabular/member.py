@@ -9,6 +9,7 @@ from scipy.special import ndtri
 
 from shallownets.fitting.adam import rate_schedule, shuffled_rows
 from shallownets.fitting.model import constant_outputs
+from shallownets.fitting.problem import Problem
 from shallownets.fitting.tabular.basis import Basis
 from shallownets.fitting.tabular.lookup import aligned_rows
 from shallownets.fitting.tabular.losses import Loss
@@ -16,7 +17,6 @@ from shallownets.fitting.tabular.network import LookupNetwork
 from shallownets.fitting.tabular.recipe import Recipe, Style
 from shallownets.fitting.tabular.rows import UNITS
 from shallownets.fitting.tabular.steps import fill_table, take_steps
-from shallownets.problem import Problem
 from shallownets.scaling import Scaling
 
 

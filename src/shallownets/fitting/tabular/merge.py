@@ -7,10 +7,10 @@ are chosen by orthogonal least squares (Chen, Cowan and Grant, 1991), to reprodu
 import numpy as np
 from scipy.linalg import lapack, solve_triangular
 
+from shallownets.fitting.problem import Problem
 from shallownets.fitting.tabular.lookup import aligned_rows, cells_of, fill_activations, pre_activations
 from shallownets.fitting.tabular.network import LookupNetwork
 from shallownets.fitting.tabular.rows import PAIRS, UNITS
-from shallownets.problem import Problem
 
 MIXED = 0.1  # of the probes' cells come from other rows, so that no small table is matched by rote
 RIDGE = 1e-4  # holds each unit's output weights near its own network's, in proportion to its variance

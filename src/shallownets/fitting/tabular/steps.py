@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from shallownets.common.jit import compiled
 from shallownets.fitting.adam_kernel import (
     FAST,
     MEMORY,
@@ -46,7 +47,6 @@ from shallownets.fitting.tabular.rows import (
     where_within,
     zeros,
 )
-from shallownets.jit import compiled
 
 LARGEST_EXPONENT = np.float32(20)
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from shallownets.common.status import Status
 from shallownets.pisigma.online import check_name
 from shallownets.pisigma.penalties import PENALTIES
 from shallownets.pisigma.product import Point, Product, Rows
@@ -16,7 +17,6 @@ from shallownets.pisigma.pruning.marquardt import Descent
 from shallownets.pisigma.pruning.screening import screened_search
 from shallownets.pisigma.pruning.search import padded, search
 from shallownets.pisigma.pruning.shrinkage import removes_weights, shrink
-from shallownets.status import Status
 
 _FEWEST_UNSCREENED_UNITS = 6  # with rows for fewer full units than this, inputs are shortlisted first
 _SEARCH_ROWS = 2500
