@@ -42,11 +42,11 @@ wildcard_constraints:
 
 def receipt_of(rule_name):
     """The output of a rule that trains, as `jobs.training.training_jobs` names it."""
-    return "results/{name}/{experiment}/{method}/" + rule_name + ".{batch}.{fingerprint}.runs"
+    return f"results/{{name}}/{{experiment}}/{{method}}/{rule_name}.{{batch}}.{{fingerprint}}.runs"
 
 
 def log_of(rule_name):
-    return "logs/{name}/{experiment}/{method}/" + rule_name + ".{batch}.{fingerprint}.log"
+    return f"logs/{{name}}/{{experiment}}/{{method}}/{rule_name}.{{batch}}.{{fingerprint}}.log"
 
 
 def function_of(job):
