@@ -9,7 +9,7 @@ from sklearn.linear_model import LinearRegression, Ridge, RidgeCV
 
 from shallownets.datasets.products import gabor, parity, planted_product
 from shallownets.pisigma.penalties import PENALTIES
-from shallownets.pisigma.product import Point, Product, Rows
+from shallownets.pisigma.product import Product, ProductPoint, Rows
 from shallownets.pisigma.pruning import PruningSolver
 from shallownets.pisigma.pruning.criterion import Candidate
 from shallownets.pisigma.pruning.linear import linear
@@ -105,7 +105,7 @@ def test_the_penalty_alone_removes_surplus_units_and_keeps_those_through_the_ori
     X = rng.standard_normal((500, 4))
     rows = rows_of(X, X[:, 0] * X[:, 1] + 0.05 * rng.standard_normal(500))
     start = np.eye(5)[[0, 1, 4, 4, 4]] + 0.05 * rng.standard_normal((5, 5))
-    pruned = shrink(rows, Point(rows, start).product(), PENALTIES[penalty], 1e-4, select_inputs=False)
+    pruned = shrink(rows, ProductPoint(rows, start).product(), PENALTIES[penalty], 1e-4, select_inputs=False)
     assert pruned.n_units == 2
     assert np.std(pruned.predict(X) - rows.y) < 0.06
     assert np.count_nonzero(pruned.factors[:, :-1]) == (8 if PENALTIES[penalty].grouped else 2)

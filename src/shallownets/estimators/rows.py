@@ -80,9 +80,8 @@ def holds_measurements(X: Matrix) -> np.ndarray:
         return (X.floor() != X).sum(axis=1) > 0
     distinct = np.unique(first_equal_row(X))  # Copies must not make their own values the commonest.
     measured = np.zeros(len(X), bool)
-    for column, values, counts in _measured_columns(
-        X[distinct[:: len(distinct) * X.shape[1] // SMALL_CELLS + 1]]
-    ):
+    sample = X[distinct[:: len(distinct) * X.shape[1] // SMALL_CELLS + 1]]
+    for column, values, counts in _measured_columns(sample):
         commonest = values[counts.argmax()] if counts.max() > 1 else np.nan
         measured |= (X[:, column] != commonest) & ~np.isnan(X[:, column])
         if measured.all():
@@ -94,9 +93,8 @@ def _measured_columns(X: Matrix) -> Iterator[tuple[int, np.ndarray, np.ndarray]]
     """The place of each column that holds measurements, its distinct values, and their counts."""
     if sparse.issparse(X):
         X = sparse.csc_array(X)
-        fractional = np.unique(
-            np.searchsorted(X.indptr, np.flatnonzero(np.floor(X.data) < X.data), "right") - 1
-        )
+        fractions = np.flatnonzero(np.floor(X.data) < X.data)
+        fractional = np.unique(np.searchsorted(X.indptr, fractions, "right") - 1)
         stored = ((place, X.data[X.indptr[place] : X.indptr[place + 1]]) for place in fractional)
         columns = ((place, np.append(own, 0) if len(own) < X.shape[0] else own) for place, own in stored)
     else:

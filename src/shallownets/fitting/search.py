@@ -54,7 +54,7 @@ class Search:
         self.best = validator.trial(first)
         # The less the first trial leaves unexplained, the less a search can gain.
         self.budget = FREE_WORK + SEARCH_RUNS * self._work(full) * min(self.best.loss, 1) ** 2
-        self.spent = self._work(first)
+        self.spent = min(self._work(first), FREE_WORK)
 
     def fit(self) -> TrainingResult:
         """Tune, and train with the settings of `best`. The network that results takes the raw inputs."""
@@ -73,7 +73,7 @@ class Search:
 
     def tune(self) -> Trial:
         """The trial of the best settings."""
-        first, self.spent = self.best, min(self.spent, FREE_WORK)
+        first = self.best
         if first.settings.noise and self._affords(self.plain):
             self.best = self.validator.trial(self.plain)
         if not self.best.settings.noise:

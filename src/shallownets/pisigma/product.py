@@ -77,7 +77,7 @@ class Rows:
         return self if inputs.all() else replace(self, inputs=self.inputs[inputs])
 
 
-class Point:
+class ProductPoint:
     """Factors scaled to unit length, with the gain and intercept that suit them best.
 
     Unit length is what lets a penalty remove a unit: as vₗ shrinks the factor tends to ±1, not to 0.

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from shallownets.pisigma.product import Point, Product, Rows
+from shallownets.pisigma.product import Product, ProductPoint, Rows
 
 _ROUNDING = 1e-12  # errors below this share of the variance tie, so that the smaller model wins
 _MOST_LEVERAGE = 0.98
@@ -54,7 +54,7 @@ class Candidate:
     """`information`: lower is better."""
 
     @classmethod
-    def at(cls, point: Point, rows: Rows, rival: float = np.inf) -> "Candidate":
+    def at(cls, point: ProductPoint, rows: Rows, rival: float = np.inf) -> "Candidate":
         """Leverages can only worsen the score, so they are skipped if it already loses to `rival`."""
         # Each factor's length is fixed. So a plain product of inputs has only its gain and intercept.
         parameters = int(np.count_nonzero(point.factors)) - len(point.factors) + 2
@@ -65,7 +65,7 @@ class Candidate:
         return cls(point.product(), parameters, error, information(error, parameters, rows.count))
 
 
-def _left_out_error(point: Point, rows: Rows) -> float:
+def _left_out_error(point: ProductPoint, rows: Rows) -> float:
     """The leave-one-out error of the linearised model.
 
     A product of many factors can spend its weights on a few extreme rows, which an average leverage misses.

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg.lapack import dposv
 from scipy.sparse.linalg import LinearOperator, cg
 
-from shallownets.pisigma.product import MOST_DIRECT_WEIGHTS, Point, Rows
+from shallownets.pisigma.product import MOST_DIRECT_WEIGHTS, ProductPoint, Rows
 
 EXACT = 1e-14
 """A mean squared error, as a share of the target's variance, that counts as none."""
@@ -29,10 +29,10 @@ class Descent:
         self.rows, self.gain_ridge = rows, gain_ridge
         self.free = (factors != 0) | (not keep_zeros)
         self.free[:, -1] = True
-        self.point = Point(rows, factors, gain_ridge)
+        self.point = ProductPoint(rows, factors, gain_ridge)
         self.damping = 1e-2
 
-    def run(self, iterations: int, tol: float) -> Point:
+    def run(self, iterations: int, tol: float) -> ProductPoint:
         """Step with no ridge on the factors, until two steps in a row gain less than `tol`."""
         ridge, slow = np.zeros(self.free.shape), 0
         for _ in range(iterations):
@@ -51,7 +51,7 @@ class Descent:
         solve = model.direct() if self.free.size <= MOST_DIRECT_WEIGHTS else model.iterative()
         before = self._objective(start, ridge)
         for attempt in range(8):
-            trial = Point(self.rows, start.factors - solve(self.damping), self.gain_ridge)
+            trial = ProductPoint(self.rows, start.factors - solve(self.damping), self.gain_ridge)
             fall = before - self._objective(trial, ridge)
             if fall > 0:
                 self.point, self.damping = trial, max(self.damping / (2 if attempt else 6), 1e-13)
@@ -59,14 +59,14 @@ class Descent:
             self.damping = min(self.damping * 4, 1e6)
         return 0.0
 
-    def _objective(self, point: Point, ridge: np.ndarray) -> float:
+    def _objective(self, point: ProductPoint, ridge: np.ndarray) -> float:
         return point.mse + (ridge * point.factors**2).sum() + self.gain_ridge * point.gain**2
 
 
 class _LocalModel:
     """The Gauss-Newton model at a point, for steps that keep each factor's length."""
 
-    def __init__(self, rows: Rows, point: Point, free: np.ndarray, ridge: np.ndarray) -> None:
+    def __init__(self, rows: Rows, point: ProductPoint, free: np.ndarray, ridge: np.ndarray) -> None:
         self.rows, self.factors, self.free, self.ridge = rows, point.factors, free, ridge
         self.slopes = point.slopes()
         # The curvature only steers the step, so far from an exact fit it need not be precise.

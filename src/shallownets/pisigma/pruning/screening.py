@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from shallownets.pisigma.product import Point, Product, Rows
+from shallownets.pisigma.product import Product, ProductPoint, Rows
 from shallownets.pisigma.pruning.criterion import Candidate, affordable_weights
 from shallownets.pisigma.pruning.linear import linear
 from shallownets.pisigma.pruning.search import search
@@ -31,7 +31,7 @@ def screened_search(rows: Rows, most_units: int, rng: np.random.Generator) -> Pr
         stalled = len(fits) > 2 and found.error > 0.9 * min(fit.error for fit, _ in fits[:-1])
         if stalled or not found.product.n_units:
             break
-        point = Point(rows, found.product.widened(kept).factors)
+        point = ProductPoint(rows, found.product.widened(kept).factors)
         promise = (
             np.linalg.norm((point.slopes() * rows.share * point.residual) @ rows.inputs.T, axis=0) / length
         )

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from shallownets.pisigma.product import Point, Rows
+from shallownets.pisigma.product import ProductPoint, Rows
 from shallownets.pisigma.pruning.criterion import Candidate, affordable_units
 from shallownets.pisigma.pruning.marquardt import Descent
 
@@ -46,11 +46,13 @@ def search(rows: Rows, start: Candidate, most_units: int, rng: np.random.Generat
     return best
 
 
-def _fits(rows: Rows, size: int, smaller: Candidate | None, rng: np.random.Generator) -> Iterator[Point]:
+def _fits(
+    rows: Rows, size: int, smaller: Candidate | None, rng: np.random.Generator
+) -> Iterator[ProductPoint]:
     d = rows.n_inputs
     if size <= d:
         # A plain product of inputs has so few weights that it is tried even on a tiny table.
-        yield Point(rows, np.eye(size, d + 1)[:, np.append(rng.permutation(d), d)])
+        yield ProductPoint(rows, np.eye(size, d + 1)[:, np.append(rng.permutation(d), d)])
     if size > affordable_units(rows):
         return
     starts = [_random_units(size, d, rng.choice([0.0, 1.0, 4.0]), rng)]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from shallownets.pisigma.penalties import Penalty
-from shallownets.pisigma.product import Point, Product, Rows
+from shallownets.pisigma.product import Product, ProductPoint, Rows
 from shallownets.pisigma.pruning.marquardt import Descent
 
 _STEPS = 25
@@ -57,7 +57,7 @@ def _pull(weights: np.ndarray, penalty: Penalty, axis: int | tuple[()]) -> np.nd
 
 
 def _survivors(
-    rows: Rows, point: Point, penalty: Penalty, alpha: float, axes: list[int | tuple[()]]
+    rows: Rows, point: ProductPoint, penalty: Penalty, alpha: float, axes: list[int | tuple[()]]
 ) -> np.ndarray:
     """(D, d): False where a proximal gradient step would set the weight's group to zero."""
     weights, slopes = point.factors[:, :-1], point.slopes()

@@ -10,7 +10,7 @@ from scipy import sparse
 from shallownets.common.status import Status
 from shallownets.pisigma.online import check_name
 from shallownets.pisigma.penalties import PENALTIES
-from shallownets.pisigma.product import Point, Product, Rows
+from shallownets.pisigma.product import Product, ProductPoint, Rows
 from shallownets.pisigma.pruning.criterion import Candidate, affordable_units, selection_cost
 from shallownets.pisigma.pruning.linear import constant, linear
 from shallownets.pisigma.pruning.marquardt import Descent
@@ -65,7 +65,7 @@ class PruningSolver:
 
         self._linear = self._start = linear(rows, rng)
         if rows.n_inputs and rows.y.any() and (found := self._search()).n_units > 1:
-            rival = Candidate.at(Point(rows, found.factors), rows)
+            rival = Candidate.at(ProductPoint(rows, found.factors), rows)
             if rival.score + selection_cost(found) < self._linear.score:
                 self._start = rival
 
@@ -125,7 +125,7 @@ class PruningSolver:
             if not product.n_units:
                 stage = constant(rows)
             elif not removes_weights(self._penalty):
-                stage = replace(Candidate.at(Point(rows, product.factors), rows), product=product)
+                stage = replace(Candidate.at(ProductPoint(rows, product.factors), rows), product=product)
             elif stage is None or _n_weights(product) < _n_weights(stage.product):
                 refit = Descent(rows, product.factors, keep_zeros=True).run(30, tol=1 / rows.count)
                 stage = Candidate.at(refit, rows)
