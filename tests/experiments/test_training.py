@@ -115,6 +115,21 @@ def test_tuning_finds_the_setting_that_generalises_and_a_grid_gives_a_row_each(t
     assert set(runs["ridge"]) == {1}
 
 
+def test_a_solver_that_asks_for_random_numbers_gets_its_seed_s(train, tmp_path):
+    (tmp_path / "lab.py").write_text(
+        "def restart(objective, point, step, rng):\n"
+        "    yield objective.at(np.random.default_rng(rng).normal(size=point.weights.shape))\n"
+        "import numpy as np\n"
+    )
+    solver = {"solver": f"{tmp_path}/lab.py:restart"}
+    methods = {"fresh": solver, "fixed": solver | {"params": {"rng": 5}}}
+    config = own(algorithms=list(methods), ridge=0.1) | {"seeds": 2, "methods": methods}
+    runs = train("study", config, data=table())
+    for name, count in (("fresh", 2), ("fixed", 1)):
+        models = map(load_model, runs["record"][runs["algorithm"] == name])
+        assert len({model.predictor.weights.tobytes() for model in models}) == count
+
+
 def test_whole_number_classes_come_back_as_numbers(train):
     data = table().assign(y=lambda rows: np.where(rows["x"] > 0, 10, 9))
     model = load_model(

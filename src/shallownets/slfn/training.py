@@ -89,8 +89,9 @@ class _Meter:
 def _started(
     move: Method, objective: Objective, point: Point, step: float | None, **offered: object
 ) -> Iterates:
-    """The method gets each of `offered` that it has a parameter for."""
-    asked = {name: value for name, value in offered.items() if name in signature(move).parameters}
+    """The method gets each of `offered` that it has a parameter for, and no value bound to."""
+    free = signature(move).parameters.keys() - getattr(move, "keywords", {}).keys()
+    asked = {name: value for name, value in offered.items() if name in free}
     iterates = move(objective, point, step, **asked)
     if not isinstance(iterates, Iterator):
         raise TypeError(f"{_WHAT_TO_YIELD}, but this one returned {type(iterates).__name__}.")

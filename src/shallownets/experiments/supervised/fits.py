@@ -112,6 +112,7 @@ def fit_solver(learner: Learner, params: dict[str, Any], sample: SeedData) -> Fi
     with _timed(learner) as fitted:
         fit = train(
             **shared,
+            rng=stream(sample.seed, "solver"),
             callback=lambda i, loss: log.info("iteration %d of %d, F = %.6g", i, shared["iterations"], loss),
         )
     if foreign:
