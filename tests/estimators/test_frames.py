@@ -157,7 +157,7 @@ def test_a_missing_label_is_refused():
 @every_family
 def test_too_many_classes_for_the_memory_are_refused_before_they_are_encoded(family, monkeypatch):
     monkeypatch.setattr(memory, "memory_limit", lambda: 4e9)
-    with pytest.raises(ValueError, match=r"5,000 classes in 40,000 rows would need about 6\.4 GB"):
+    with pytest.raises(ValueError, match=r"5,000 classes in 40,000 rows would need about 8\.0 GB"):
         make(family, "Classifier").fit(np.arange(40_000.0)[:, None], np.arange(40_000) % 5000)
 
 

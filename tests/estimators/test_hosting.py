@@ -57,6 +57,12 @@ def test_a_million_units_are_refused_with_the_estimate(make, monkeypatch):
         make(10**6).fit([[0.0], [1.0]], [0, 1])
 
 
+def test_an_elm_counts_the_memory_that_many_classes_take_beyond_their_targets(monkeypatch):
+    monkeypatch.setattr(memory, "memory_limit", lambda: 1.5e8)
+    with pytest.raises(ValueError, match="An ELM for 1,000 classes"):
+        ELMClassifier(8).fit(table(2000)[0], np.arange(2000) % 1000)
+
+
 def test_the_memory_limit_is_no_more_than_the_machine_has():
     assert 0 < memory.memory_limit() <= os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
 

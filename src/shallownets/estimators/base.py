@@ -27,8 +27,8 @@ from shallownets.slfn.threads import one_blas_thread
 if TYPE_CHECKING:
     from shallownets.encoding.values import Quantity
 
-# For each row and class: the one-hot target, the copy that is trained on, the logits and their gradient.
-TARGET_BYTES = 4 * 8
+# For each row and class: the one-hot target, its copies, the logits and their gradient. Fits take about 33.
+TARGET_BYTES = 5 * 8
 INPUT_FORMAT: dict[str, Any] = {"accept_sparse": "csr", "dtype": [np.float64, np.float32], "order": "C"}
 
 

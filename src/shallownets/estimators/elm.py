@@ -12,6 +12,7 @@ from shallownets.estimators.base import ShallowClassifier, ShallowEstimator, Sha
 from shallownets.estimators.docstrings import RANDOM_STATE, numpydoc
 from shallownets.estimators.readout import Readout, Summary, summarise
 from shallownets.estimators.rows import Batch, make_problem
+from shallownets.fitting.calibration import SAMPLE_ROWS
 from shallownets.fitting.elm_layer import scaled_layer, unscaled_layer
 from shallownets.fitting.memory import require_memory
 from shallownets.fitting.model import Network
@@ -106,6 +107,10 @@ class _ELM(ShallowEstimator):
         numbers = X.shape[1] + 3 * drawn + 8 * units + 6 * BLOCK_ROWS
         what = f"An ELM of {units:,} units on {X.shape[1]:,} features"
         require_memory(8.0 * units * numbers, what, "Lower n_hidden, or use fewer features.")
+        # For each class or target: its sums of products with the others, and the scores of a sample of rows.
+        n_rows, outputs = problem.T.shape
+        needed = 8.0 * outputs * (3 * outputs + 10 * min(n_rows, SAMPLE_ROWS))
+        require_memory(needed, f"An ELM for {outputs:,} classes or targets", "Use fewer of them.")
 
         self._activation = self.activation
         identity = Scaling.identity(problem.T.shape[1])
