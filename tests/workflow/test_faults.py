@@ -84,7 +84,8 @@ def test_a_disk_that_takes_no_more(tmp_path):
     def limit_file_size():
         resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
 
-    project = Project(tmp_path).configure(seeds=1, experiments={"pisigma": {"epochs": 5000}})
+    large_record = {"samples": 20_000, "epochs": 2, "eta": 1e-6}
+    project = Project(tmp_path).configure(seeds=1, experiments={"pisigma": large_record})
     project.run("fig2")
     scores, record = project.scores(), project.record("pisigma/l2/protocol/seed0")
     record.unlink()

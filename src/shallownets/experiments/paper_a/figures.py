@@ -129,12 +129,13 @@ def _history(
     reference = "group_lasso" if "group_lasso" in by_penalty else next(iter(by_penalty))
     for place, (penalty, rows) in enumerate(by_penalty.items()):
         line = style.line(context.styles[penalty], markevery=(0.04 * place, 0.14), markerfacecolor="white")
-        single.plot(epochs[1:], rows[0, 1:], **line)
+        if np.isfinite(rows[0, 1]):  # Matplotlib cannot space markers along a line that has no point.
+            single.plot(epochs[1:], rows[0, 1:], **line)
         style.median_band(median, epochs, rows, **line)
         if penalty != reference:
             style.median_band(paired, epochs, 100 * (rows / by_penalty[reference] - 1), **line)
     single.set(xlabel="Epoch", ylabel=name, xmargin=0.01, ylim=(0, None))
-    single.legend(loc="upper right")
+    single.legend(*median.get_legend_handles_labels(), loc="upper right")
     paired.axhline(0, color=context.styles[reference].color, linewidth=1)
     paired.set(ylabel=f"Excess over {style.literal(context.styles.label(reference))}\nin the same seed (%)")
     median.set(ylabel=name)
