@@ -92,7 +92,7 @@ def test_importances_equal_those_of_moving_each_feature(table):
         assert found == pytest.approx(np.sqrt(np.square(change).sum() / 50), abs=1e-4)
 
 
-@pytest.mark.parametrize("allowed", [(1e-12, 1e-12), (5e-3, 5e-3), (1e4, 5e-3), (1e4, 1e4)])
+@pytest.mark.parametrize("allowed", [(1e-12, 1e-12), (0.015, 0.015), (1e4, 0.015), (1e4, 1e4)])
 def test_merging_keeps_the_summed_output_to_within_what_is_allowed(table, allowed):
     basis, positions, _ = table
     networks = [current_network(*random_parameters(basis, 2, seed), basis, 2) for seed in range(4)]
@@ -100,15 +100,29 @@ def test_merging_keeps_the_summed_output_to_within_what_is_allowed(table, allowe
     found = merged(networks, probes, np.array(allowed))
     change = found.outputs(probes) - np.sum([each.outputs(probes) for each in networks], axis=0)
     assert (np.square(change).mean(axis=0) <= allowed).all()
-    assert len(found.tables) in {1e-12: [4], 5e-3: [2, 3], 1e4: [1]}[min(allowed)]
+    assert len(found.tables) in {1e-12: [4], 0.015: [2, 3], 1e4: [1]}[min(allowed)]
+
+
+def test_units_that_are_barely_active_on_the_probes_do_no_harm_on_other_rows(table):
+    basis, positions, _ = table
+    networks = [current_network(*random_parameters(basis, 1, seed), basis, 1) for seed in range(6)]
+    probes, others = positions[:300], positions[300:]
+    for network in networks:
+        rows, places = network.tables.reshape(-1, UNITS), probes + basis.first[:-1]
+        for unit in range(UNITS // 4):
+            summed = np.interp(places, np.arange(len(rows)), rows[:, unit]).sum(axis=1)
+            rows[-1, unit] = 1e-3 - summed.max()
+    change = merged(networks, probes, np.array([1e4])).outputs(others)
+    change -= np.sum([each.outputs(others) for each in networks], axis=0)
+    assert np.abs(change).max() < 3
 
 
 def test_copies_of_a_network_merge_into_one(table):
     basis, positions, _ = table
     network = current_network(*random_parameters(basis, 1), basis, 1)
-    found = merged([network] * 3, positions, np.array([1e-3]))
+    found = merged([network] * 3, positions, np.array([0.05]))
     assert len(found.tables) == 1
-    np.testing.assert_allclose(found.outputs(positions), 3 * network.outputs(positions), atol=0.05)
+    np.testing.assert_allclose(found.outputs(positions), 3 * network.outputs(positions), atol=0.2)
 
 
 def test_contributions_equal_a_numerical_integral_of_the_gradient(table):

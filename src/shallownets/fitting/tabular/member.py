@@ -102,8 +102,7 @@ def _penalty(problem: Problem, recipe: Recipe) -> float:
     # Counted in typical observations. One much repeated row can make the effective sample size so small
     # that the penalty would outweigh all the other rows.
     total = problem.weights.sum() / np.median(problem.weights / problem.observations)
-    growth = (total / recipe.typical_rows) ** recipe.penalty_growth
-    return (recipe.class_penalty if problem.widths else recipe.penalty) * growth / total
+    return (recipe.class_penalty if problem.widths else recipe.penalty) / total
 
 
 def _start(

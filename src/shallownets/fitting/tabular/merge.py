@@ -13,7 +13,10 @@ from shallownets.fitting.tabular.network import LookupNetwork
 from shallownets.fitting.tabular.rows import PAIRS, UNITS
 
 MIXED = 0.1  # of the probes' cells come from other rows, so that no small table is matched by rote
-RIDGE = 1e-4  # holds each unit's output weights near its own network's, in proportion to its variance
+RIDGE = 1e-4  # holds each output weight near its own network's, in proportion to its term's variance
+# The same, in proportion to the mean variance. Otherwise a unit that is barely active on the probes can get
+# a huge weight, which ruins the rows on which it is fully active.
+SHARED_RIDGE = 1e-3
 TERMS = 4  # that a pair of units adds to an output: each unit alone, and each times its gate
 
 
@@ -33,7 +36,8 @@ def merged(networks: list[LookupNetwork], probes: np.ndarray, allowed: np.ndarra
     H -= means
     covariance = (H.T @ H).astype(float)
     covariance /= len(H)
-    np.fill_diagonal(covariance, covariance.diagonal() * (1 + RIDGE) + 1e-12)
+    variances = covariance.diagonal()
+    np.fill_diagonal(covariance, variances * (1 + RIDGE) + SHARED_RIDGE * variances.mean() + 1e-12)
     layers = np.array([each.output_weights.reshape(2, -1, UNITS) for each in networks], float)
     outputs = layers.transpose(0, 1, 3, 2).reshape(len(means), -1)
     terms = np.arange(len(means)).reshape(-1, TERMS, PAIRS).transpose(0, 2, 1).reshape(-1, TERMS)

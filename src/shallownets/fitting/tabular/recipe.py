@@ -35,7 +35,7 @@ class Recipe:
     fewest_bins: int = 48
     most_bins: int = 256
 
-    rows_seen: float = 3600.0  # by each network, per square root of the number of rows
+    rows_seen: float = 3000.0  # by each network, per square root of the number of rows
     batch_size: int = 128
     # Beyond this many rows, the batch grows by this power of their number, and the steps stay as many.
     long_table: float = 10_000.0
@@ -47,20 +47,18 @@ class Recipe:
 
     line_amplitude: float = 1.0  # of a number's standardised value
     bin_prior: float = 1500.0  # rows at which the bins' squared amplitude reaches a half
-    level_prior: float = 30.0  # rows at which a level's amplitude reaches a half
+    level_prior: float = 10.0  # rows at which a level's amplitude reaches a half
 
     # On all squared weights and scales, against the summed loss. It is multiplied by the share of the
-    # variance that is left on held-out rows, and by this power of the rows over `typical_rows`.
+    # variance that is left on held-out rows.
     penalty: float = 1.25
     class_penalty: float = 4.0
-    penalty_growth: float = 0.3
-    typical_rows: float = 3000.0
 
     # A network holds out a fifth of a tiny table, and a tenth of most.
     fewest_folds: int = 5
     most_folds: int = 10
     rows_per_fold: int = 150
-    checkpoints: int = 24  # times that a network is scored on its held-out rows
+    checkpoints: int = 20  # times that a network is scored on its held-out rows
     patience: int = 4  # checkpoints without a gain, after which it stops
     averaging: float = 0.6  # the share of the moving average that a checkpoint keeps
     most_held_out: int = 10_000  # rows that are scored; more would cost as much as training
