@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from functools import partial
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.cases import Case, Contender
@@ -21,6 +22,11 @@ FIT = (
     "import numpy as np, shallownets; X = np.random.default_rng(0).random((100, 3));"
     "shallownets.{}().fit(X, X[:, 0] * X[:, 1])"
 )
+LOAD = "import shallownets; shallownets.load_model({path!r}).predict([[0.5, 0.5, 0.5]])"
+SERVE = (
+    "import numpy as np, onnxruntime;"
+    "onnxruntime.InferenceSession({path!r}).run(None, dict.fromkeys('012', np.array([0.5])))"
+)
 
 
 def python(code, empty_cache=False):
@@ -33,6 +39,22 @@ def python(code, empty_cache=False):
 
     if not empty_cache:
         run(0)
+    return run
+
+
+def first_prediction(exported=False, empty_cache=False):
+    import numpy as np
+
+    from shallownets import TabularRegressor, save_model
+
+    X, folder = np.random.default_rng(0).random((100, 3)), TemporaryDirectory()
+    model, path = TabularRegressor().fit(X, X[:, 0] * X[:, 1]), Path(folder.name, "model")
+    if exported:
+        path.write_bytes(model.to_onnx().SerializeToString())
+    else:
+        save_model(model, path)
+    run = python((SERVE if exported else LOAD).format(path=str(path)), empty_cache)
+    run.folder = folder  # which is deleted once nothing refers to it
     return run
 
 
@@ -65,3 +87,9 @@ def cases(smoke):
     }.items():
         sides = [side("cached", code), side("first ever call", code, empty_cache=True)]
         yield case(f"Import and call {name}", sides, repeats=2)
+    sides = [
+        Contender("cached", first_prediction),
+        Contender("first ever call", first_prediction, {"empty_cache": True}),
+        Contender("ONNX Runtime", first_prediction, {"exported": True}),
+    ]
+    yield case("Load a `TabularRegressor` and predict a row", sides, repeats=2)

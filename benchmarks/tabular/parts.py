@@ -1,7 +1,7 @@
-"""The rise in loss without each part of the recipe, on the tuning tables."""
+"""The rise in loss without each part of the recipe, on the tuning tables and some of the hard ones."""
 
-from dataclasses import replace
-from functools import partial
+import argparse
+from dataclasses import fields, replace
 from itertools import islice
 
 import numpy as np
@@ -9,67 +9,68 @@ import pandas as pd
 from scipy.stats import gmean
 from sklearn.model_selection import KFold, StratifiedKFold, cross_val_score
 
-from benchmarks.tabular.tables import HELD_OUT, OFFSET, tables
+from benchmarks.tabular.tables import HELD_OUT, OFFSET, TABLES, table_set
 from shallownets import TabularClassifier, TabularRegressor
-from shallownets.fitting.tabular.recipe import Recipe
+from shallownets.fitting.tabular.recipe import Recipe, Style
 
-FOLDS = 3  # of four
-SEEDS = 2
+HARD = ["california", "letter", "loans", "magic", "wages"]  # The other five take far longer.
 WITHOUT = {
-    "Bins": {"bin_amplitude": 0},
-    "48 bins, not 8": {"n_bins": 8},
-    "Smaller bin features on small tables": {"bin_prior": 0},
-    "The standardised value beside the bins": {"line_amplitude": 0},
-    "Clipping it, in every other network": {"clips": (np.inf,)},
-    "A learned scale for each feature and each column": {"scale_rate": 0},
-    "A penalty on squared weights and scales": {"penalty": 0, "class_penalty": 0},
+    "Clipping the standardised value": {"clip": np.inf},
     "A moving average of the weights": {"averaging": 0},
     "A later checkpoint, if it is nearly the best": {"slack": 0},
-    "Six networks, not one": {"n_networks": 1},
     "A temperature for the logits": {"temperature_prior": 1e12},
+    "Weighting the two styles": {"blend_gain": 0},
     "Merging, which is for speed": {"merge_tolerance": 1e-12},
+    "Smaller bin features on small tables": {"bin_prior": 0},
+    "A learned scale for each feature and each column": {"scale_rate": 0},
+    "Six networks, not two": {"n_networks": 2},
+    "The standardised value beside the bins": {"line_amplitude": 0},
+    "Bins": {"bin_amplitude": 0},
+    "A penalty on squared weights and scales": {"penalty": 0},
 }
 
 
-def mean_loss(recipe, frame, y, classes):
-    kind = type("Varied", (TabularClassifier if classes else TabularRegressor,), {"_recipe": recipe})
-    splitter = (StratifiedKFold if classes else KFold)(4, shuffle=True, random_state=0)
-    folds = list(islice(splitter.split(frame, y), FOLDS))
-    scoring = "neg_log_loss" if classes else "neg_root_mean_squared_error"
-    models = [kind(recipe.n_networks, n_bins=recipe.n_bins, random_state=seed) for seed in range(SEEDS)]
-    score = partial(cross_val_score, X=frame, y=y, cv=folds, scoring=scoring, error_score="raise")
-    return -np.mean([score(model) for model in models]) / (1 if classes else y.std())
+def changed(change):
+    """A setting that a style has is changed in both styles."""
+    if change.keys() <= {field.name for field in fields(Style)}:
+        return Recipe(styles=tuple(replace(style, **change) for style in Recipe.styles))
+    return Recipe(**change)
 
 
-def losses(chosen, **change):
-    recipe = replace(Recipe(), **change)
-    return pd.Series({name: mean_loss(recipe, *table) + OFFSET for name, table in chosen.items()})
-
-
-def show(part, ratios):
-    cells = [f"{ratio - 1:.1%}" for ratio in (ratios.median(), gmean(ratios))]
-    print(part, *cells, f"{ratios.max() - 1:.0%}, {ratios.idxmax()}", sep=" | ", flush=True)
+def mean_loss(recipe, source, n_folds, named):
+    """`Source.read` leaves out a hard table's test rows."""
+    frame, y = source.read()
+    frame = frame.assign(row_name="row " + frame.index.astype(str)) if named else frame
+    kind = type("Varied", (TabularClassifier if source.classes else TabularRegressor,), {"_recipe": recipe})
+    splitter = (StratifiedKFold if source.classes else KFold)(4, shuffle=True, random_state=1)
+    folds = list(islice(splitter.split(frame, y), n_folds))
+    scoring = "neg_log_loss" if source.classes else "neg_root_mean_squared_error"
+    model = kind(recipe.n_networks, random_state=0)
+    scores = cross_val_score(model, frame, y, cv=folds, scoring=scoring, error_score="raise")
+    return -scores.mean() / (1 if source.classes else y.std())
 
 
 def main():
-    tuning = {name: table for name, *table in tables() if name not in HELD_OUT}
-    whole = losses(tuning)
-    for part, change in WITHOUT.items():
-        show(part, losses(tuning, **change) / whole)
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.tabular.parts", description=__doc__)
+    parser.add_argument("--folds", type=int, choices=range(1, 5), default=1, help="how many of four to use")
+    n_folds = parser.parse_args().folds
+    sources = [each for each in table_set("ordinary") if each.name not in HELD_OUT] + [
+        TABLES[name] for name in HARD
+    ]
 
-    # These two parts are for columns that the tables lack.
-    named = {
-        name: (frame.assign(id=frame.index.astype(str)), *rest) for name, (frame, *rest) in tuning.items()
-    }
-    show("Smaller features for rare levels", losses(named, level_prior=0) / losses(named))
-    frame, *rest = tuning["bikes"]
-    hours = 24 * (frame["day"] - 1) + frame["hr"]
-    frame = frame.drop(columns=["season", "mnth", "day", "hr", "weekday", "workingday"])
-    plain, dated = (
-        losses({"bikes": (frame.assign(time=time), *rest)})
-        for time in (hours, pd.to_datetime(hours, unit="h", origin="2011-01-01"))
-    )
-    show("A date's cycles", plain / dated)
+    def losses(change, named=False):
+        recipe = changed(change)
+        return pd.Series({each.name: mean_loss(recipe, each, n_folds, named) + OFFSET for each in sources})
+
+    def show(part, ratios):
+        means = [f"{gmean(each) - 1:.1%}" for each in (ratios.drop(HARD), ratios[HARD])]
+        print(part, *means, f"{ratios.max() - 1:.0%}, {ratios.idxmax()}", sep=" | ", flush=True)
+
+    part = "Smaller features for rare levels, with a column of row names added"
+    show(part, losses({"level_prior": 0}, named=True) / losses({}, named=True))
+    whole = losses({})
+    for part, change in WITHOUT.items():
+        show(part, losses(change) / whole)
 
 
 if __name__ == "__main__":

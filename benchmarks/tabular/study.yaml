@@ -1,5 +1,5 @@
 # The Tabular pair beside its peers, through the workflow. Run it from the repository's root, in an
-# environment that also has catboost, lightgbm and pytabkit, with the tables in tables/:
+# environment that also has the peers, once `python -m benchmarks.tabular.build` has made tables/:
 #   shallownets reproduce --cores 2 --configfile benchmarks/tabular/study.yaml
 name: tabular
 seeds: 1
@@ -24,6 +24,16 @@ include:
   - segment
   - wine
   - yeast
+  - births
+  - california
+  - fars
+  - flights
+  - hiva
+  - hotel
+  - letter
+  - loans
+  - magic
+  - wages
 
 methods:
   pair:
@@ -37,12 +47,13 @@ methods:
     raw: true
     label: CatBoost
     params: {name: CatBoost}
+  chimeraboost: {estimator: *peer, raw: true, label: ChimeraBoost, params: {name: ChimeraBoost}}
   lightgbm: {estimator: *peer, raw: true, label: LightGBM, params: {name: LightGBM}}
   boosting: {estimator: *peer, raw: true, label: HistGradientBoosting, params: {name: HistGradientBoosting}}
   realmlp: {estimator: *peer, raw: true, label: RealMLP, params: {name: RealMLP}}
 
 defaults:
-  algorithms: [pair, catboost, lightgbm, boosting, realmlp]
+  algorithms: [pair, catboost, chimeraboost, lightgbm, boosting, realmlp]
   improved: [] # or the pair would run twice
   folds: 4
 
@@ -68,6 +79,74 @@ experiments:
   wine: {csv: tables/wine.csv.xz, target: quality, task: regression}
   yeast: {csv: tables/yeast.csv.xz, target: target, task: classification, metrics: [log_loss]}
 
+  # The hard tables have one test set each. RealMLP would take hours on them.
+  births:
+    <<: &hard {folds: null, algorithms: [pair, catboost, chimeraboost, lightgbm]}
+    csv: tables/births.csv.xz
+    test_csv: tables/births-test.csv.xz
+    target: births
+    task: regression
+  california:
+    <<: *hard
+    csv: tables/california.csv.xz
+    test_csv: tables/california-test.csv.xz
+    target: median_house_value
+    task: regression
+  fars:
+    <<: *hard
+    csv: tables/fars.csv.xz
+    test_csv: tables/fars-test.csv.xz
+    target: INJURY_SEVERITY
+    task: classification
+    metrics: [log_loss]
+  flights:
+    <<: *hard
+    csv: tables/flights.csv.xz
+    test_csv: tables/flights-test.csv.xz
+    target: arr_delay
+    task: regression
+  hiva:
+    <<: *hard
+    csv: tables/hiva.csv.xz
+    test_csv: tables/hiva-test.csv.xz
+    target: target
+    task: classification
+    metrics: [log_loss]
+  hotel:
+    <<: *hard
+    csv: tables/hotel.csv.xz
+    test_csv: tables/hotel-test.csv.xz
+    target: avg_price_per_room
+    task: regression
+  letter:
+    <<: *hard
+    csv: tables/letter.csv.xz
+    test_csv: tables/letter-test.csv.xz
+    target: target
+    task: classification
+    metrics: [log_loss]
+  loans:
+    <<: *hard
+    csv: tables/loans.csv.xz
+    test_csv: tables/loans-test.csv.xz
+    target: interest_rate
+    task: regression
+    keep: [emp_title]
+  magic:
+    <<: *hard
+    csv: tables/magic.csv.xz
+    test_csv: tables/magic-test.csv.xz
+    target: target
+    task: classification
+    metrics: [log_loss]
+  wages:
+    <<: *hard
+    csv: tables/wages.csv.xz
+    test_csv: tables/wages-test.csv.xz
+    target: realrinc
+    task: regression
+
 hypotheses:
   - {id: H1, better: pair, than: catboost}
   - {id: H2, better: pair, than: realmlp}
+  - {id: H3, better: pair, than: chimeraboost}
