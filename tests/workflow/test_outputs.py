@@ -31,7 +31,7 @@ def test_runs_that_diverge_are_shown_in_the_tables_the_claims_and_the_report(tmp
     claims = project.table("claims").set_index("id")
     assert claims.loc["A6", "verdict"] == "inconclusive"
     assert "diverged" in claims.loc["A6", "evidence"]
-    assert project.text("report.html").count("(3 diverged)") == 2
+    assert project.text("report.html").count("(3 diverged)") == 3
 
 
 def test_a_paper_a_figure_and_table_1_never_wait_for_mnist(tmp_path):
