@@ -31,11 +31,7 @@ def probe_rows(problem: Problem, count: int, rng: np.random.Generator) -> np.nda
 
 def merged(networks: list[LookupNetwork], probes: np.ndarray, allowed: np.ndarray) -> LookupNetwork:
     """The sum of networks of one block each, to a mean squared change on the probes of `allowed` (k,)."""
-    H = _activations(networks, probes)
-    means = np.full(len(H), 1 / len(H), np.float32) @ H
-    H -= means
-    covariance = (H.T @ H).astype(float)
-    covariance /= len(H)
+    means, covariance = _moments(_activations(networks, probes))
     variances = covariance.diagonal()
     np.fill_diagonal(covariance, variances * (1 + RIDGE) + SHARED_RIDGE * variances.mean() + 1e-12)
     layers = np.array([each.output_weights.reshape(2, -1, UNITS) for each in networks], float)
@@ -55,6 +51,13 @@ def merged(networks: list[LookupNetwork], probes: np.ndarray, allowed: np.ndarra
     # From (block, pair, u or v, unit of the pair, output) to the order of `lookup`.
     weights = weights.reshape(blocks, PAIRS, 2, 2, -1).transpose(0, 2, 4, 3, 1).astype(np.float32, order="C")
     return LookupNetwork(networks[0].first, tables, weights.reshape(blocks, -1), biases)
+
+
+def _moments(H: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The columns' means and covariance. H is overwritten."""
+    means = np.full(len(H), 1 / len(H), np.float32) @ H
+    H -= means
+    return means, np.divide(H.T @ H, len(H), dtype=float)
 
 
 def _activations(networks: list[LookupNetwork], positions: np.ndarray) -> np.ndarray:
