@@ -130,6 +130,21 @@ def test_a_solver_that_asks_for_random_numbers_gets_its_seed_s(train, tmp_path):
         assert len({model.predictor.weights.tobytes() for model in models}) == count
 
 
+def test_an_estimator_that_takes_groups_gets_those_of_its_training_rows(train, tmp_path):
+    (tmp_path / "grouped.py").write_text(
+        "from sklearn.dummy import DummyRegressor\n"
+        "class Grouped(DummyRegressor):\n"
+        "    def fit(self, X, y, groups=None):\n"
+        "        self.pairs_ = set(zip(groups, y))\n"
+        "        return super().fit(X, y)\n"
+    )
+    data, methods = table(), {"mine": {"estimator": f"{tmp_path}/grouped.py:Grouped"}}
+    config = own(algorithms=["mine"], groups="person") | {"methods": methods}
+    runs = train("study", config, data=data.assign(y=data["person"] / 2))
+    pairs = load_model(runs["record"][runs["algorithm"] == "mine"].item()).predictor.pairs_
+    assert len(pairs) == len(dict(pairs)) == len({y for _, y in pairs}) == 9
+
+
 def test_whole_number_classes_come_back_as_numbers(train):
     data = table().assign(y=lambda rows: np.where(rows["x"] > 0, 10, 9))
     model = load_model(

@@ -135,9 +135,13 @@ def _fit_estimator(learner: Learner, estimator: "BaseEstimator", sample: SeedDat
     from numba.core.event import install_timer
 
     X, y = handed((sample.raw if learner.raw else sample.encoded)[:2], is_foreign(learner))
+    # An estimator that holds out rows must keep a group together, as the test split does.
+    groups = np.array([] if sample.rows.groups is None else sample.rows.groups[sample.division.train])
+    takes_groups = "groups" in signature(estimator.fit).parameters and len(np.unique(groups)) > 1
+    options = {"groups": groups} if takes_groups else {}
     compiling: list[float] = []
     with install_timer("numba:compiler_lock", compiling.append), _timed(learner) as fitted:
-        estimator.fit(X, y)
+        estimator.fit(X, y, **options)
     share = 1 - sum(compiling) / fitted.seconds
     fitted.seconds, fitted.cpu_seconds = share * fitted.seconds, share * fitted.cpu_seconds
     fitted.predictor = estimator
