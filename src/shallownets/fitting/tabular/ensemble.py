@@ -6,11 +6,10 @@ from math import ceil
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize_scalar
 from tqdm import tqdm
 
+from shallownets.fitting.calibration import fit_temperature
 from shallownets.fitting.memory import require_memory
-from shallownets.fitting.model import row_losses
 from shallownets.fitting.problem import Problem
 from shallownets.fitting.tabular.basis import Basis, row_shares
 from shallownets.fitting.tabular.bins import Bins
@@ -149,7 +148,10 @@ def _calibration(
     """The arguments of `LookupNetwork.mapped` that calibrate these held-out outputs."""
     count = outputs.shape[1]
     if held_out.widths:
-        return np.full(count, 1 / _temperature(outputs, held_out, recipe.temperature_prior)), 0
+        temperature, _ = fit_temperature(
+            outputs, held_out.T, held_out.weights, held_out.widths, recipe.temperature_prior
+        )
+        return np.full(count, 1 / temperature), 0
     if not loss.levels:
         return np.ones(count), 0
     # Each quantile moves by the multiple of the row's width that leaves its share of the targets below it,
@@ -161,16 +163,6 @@ def _calibration(
     for index, level in enumerate(loss.levels[: -len(WIDTH_LEVELS)], 1):
         shifts[index] = weighted_quantile(scores[:, index], held_out.weights, level)
     return np.vstack([np.eye(len(shifts)), -shifts, shifts]), least * shifts
-
-
-def _temperature(logits: np.ndarray, held_out: Problem, prior: float) -> float:
-    """The divisor of the logits that gives the lowest held-out log loss."""
-
-    def loss(log: float) -> float:
-        losses = row_losses(logits / np.exp(log), held_out.T, held_out.widths)
-        return losses @ held_out.weights + prior * log**2
-
-    return float(np.exp(minimize_scalar(loss, bounds=(-1.5, 1.5), options={"xatol": 0.01}).x))
 
 
 def _noise_variances(outputs: np.ndarray, held_out: Problem, loss: Loss) -> np.ndarray:

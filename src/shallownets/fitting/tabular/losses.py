@@ -13,7 +13,7 @@ from scipy.special import xlogy
 
 from shallownets.fitting.model import mean_loss
 from shallownets.fitting.problem import Problem
-from shallownets.fitting.tabular.steps import LARGEST_EXPONENT, Objective
+from shallownets.fitting.tabular.steps import LARGEST_EXPONENT, KernelLoss
 from shallownets.scaling import Scaling
 
 REGRESSION_LOSSES = ("squared_error", "absolute_error", "poisson", "gamma")
@@ -49,12 +49,12 @@ class Loss:
         levels, weight = np.array(self.levels), QUANTILE_WEIGHT * self.scale[0] / len(self.levels)
         return np.hstack([main, [np.full_like(levels, STEEP), -weight * levels, weight * (1 - levels)]])
 
-    def objective(self, widths: tuple[int, ...], unit: np.ndarray) -> Objective:
+    def objective(self, widths: tuple[int, ...], unit: np.ndarray) -> KernelLoss:
         """For a network whose outputs, and targets, are divided by `unit` (outputs,)."""
         steepness, *bounds = self._clipping
         spreads = np.array(() if self.spreads is None else self.spreads, np.float32)
         clipping = np.array([steepness, *(bounds / unit)], np.float32)
-        return Objective(np.array(widths, np.int64), spreads, self.name == "gamma", *clipping)
+        return KernelLoss(np.array(widths, np.int64), spreads, self.name == "gamma", *clipping)
 
     def residuals(self, outputs: np.ndarray, T: np.ndarray) -> np.ndarray:
         """(N, outputs). For a main output under the log link, they are the loss's gradient."""

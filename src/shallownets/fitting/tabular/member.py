@@ -29,7 +29,7 @@ class Design(NamedTuple):
     T: np.ndarray  # the targets in those units, in float32
 
 
-class Split(NamedTuple):
+class HoldOut(NamedTuple):
     weights: np.ndarray  # (N,) float32, for training: with a mean of 1 where they are not 0
     held_out: Problem
 
@@ -40,18 +40,18 @@ class Member(NamedTuple):
     curve: list[float]  # their main outputs' loss, at each checkpoint
 
 
-def split_rows(problem: Problem, fold: np.ndarray, most: int, rng: np.random.Generator) -> Split:
+def split_rows(problem: Problem, fold: np.ndarray, most: int, rng: np.random.Generator) -> HoldOut:
     """`fold` (N,) counts each row's held-out observations. Up to `most` such rows are scored."""
     weights = problem.weights * (1 - fold / problem.observations)
     if not weights.any():  # A lone row has to be both trained on and held out.
         weights = problem.weights
     scored = fold.copy()
     scored[rng.permutation(np.flatnonzero(fold))[most:]] = 0
-    return Split((weights / weights[weights > 0].mean()).astype(np.float32), problem.subset(scored))
+    return HoldOut((weights / weights[weights > 0].mean()).astype(np.float32), problem.subset(scored))
 
 
 def train_member(
-    problem: Problem, loss: Loss, design: Design, split: Split, recipe: Recipe, rng: np.random.Generator
+    problem: Problem, loss: Loss, design: Design, split: HoldOut, recipe: Recipe, rng: np.random.Generator
 ) -> Member:
     """`problem.X` holds positions."""
     (style, basis, units, T), (weights, held_out) = design, split

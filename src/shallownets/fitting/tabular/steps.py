@@ -51,7 +51,7 @@ from shallownets.fitting.tabular.rows import (
 LARGEST_EXPONENT = np.float32(20)
 
 
-class Objective(NamedTuple):
+class KernelLoss(NamedTuple):
     """A `losses.Loss` as the kernel takes it. The last three arrays have a float32 for each output."""
 
     widths: Array  # as in `Problem`
@@ -86,7 +86,7 @@ def fill_table(table: Array, W: Array, scales: Array, basis: Basis, used: Array)
 
 @uncounted
 def _regression_errors(
-    Y: Array, biases: Array, T: Array, weights: Array, rows: Array, objective: Objective
+    Y: Array, biases: Array, T: Array, weights: Array, rows: Array, objective: KernelLoss
 ) -> None:
     """Overwrite Y (B, k), the outputs less their biases, with the mean loss's gradient."""
     for j in range(Y.shape[1]):
@@ -212,7 +212,7 @@ def take_steps(
     positions: Array,
     T: Array,
     weights: Array,
-    objective: Objective,
+    objective: KernelLoss,
     batches: Array,
     rates: Array,
     scale_rate: Real,
