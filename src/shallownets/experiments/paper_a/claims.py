@@ -75,6 +75,11 @@ class PenaltyRuns:
         )
 
 
+def median_gap(errors: np.ndarray) -> float:
+    """From (penalties, seeds), the share by which the worst exceeds the best in the median seed."""
+    return float(np.median(errors.max(axis=0) / errors.min(axis=0) - 1))
+
+
 def separate_starts(values: np.ndarray) -> np.ndarray:
     """From (…, penalties, seeds), trials in which no two penalties share a start."""
     return np.stack([np.roll(values[..., place, :], place, axis=-1) for place in range(values.shape[-2])], -2)
@@ -83,7 +88,7 @@ def separate_starts(values: np.ndarray) -> np.ndarray:
 @np.errstate(invalid="ignore", divide="ignore")
 def _fits_best(measure: Measure, errors: str, runs: PenaltyRuns) -> Evidence:
     values = runs.values(measure)
-    gap = np.median(values.max(axis=0) / values.min(axis=0) - 1)
+    gap = median_gap(values)
     wins = np.sum(values[-1] < values[:-1].min(axis=0))
     return Evidence(
         runs.group_lasso_is_lower(measure),

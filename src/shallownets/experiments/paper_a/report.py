@@ -7,7 +7,14 @@ from typing import Any
 import numpy as np
 
 from shallownets.common.words import number, with_spread
-from shallownets.experiments.paper_a.claims import EPOCHS, FINAL_ERROR, OURS, PenaltyRuns, separate_starts
+from shallownets.experiments.paper_a.claims import (
+    EPOCHS,
+    FINAL_ERROR,
+    OURS,
+    PenaltyRuns,
+    median_gap,
+    separate_starts,
+)
 from shallownets.experiments.paper_a.config import PAPERS_PENALTIES, PUBLISHED, TABLE_MEASURES, PiSigmaRun
 from shallownets.experiments.suite import ReportContext
 from shallownets.jobs.job import Inputs
@@ -45,18 +52,9 @@ class ThreePenalties:
     fits_best: float  # the share of such trials in which Group Lasso has the lowest training error
     wins_all: float  # and the share in which it also wins on A2 to A4
     typical_norm: float
-    smallest_norm: float
     gap_to_control: float | None
     spike: float  # the untrained network's gradient norm over that after one epoch, in the median
     first_seed_falls: bool  # whether figure 6's own gradient norm passes the rule
-
-
-@dataclass(frozen=True)
-class LongRun:
-    """Medians at the end."""
-
-    error: float
-    grad_norm: float
 
 
 @dataclass(frozen=True)
@@ -66,19 +64,14 @@ class PiSigmaFacts:
     runs: int
     converged: int
     diverged: int
-    median_error: float
     least_data_loss: float
     three: ThreePenalties | None
-    rates: dict[str, LongRun]
+    final_gradients: dict[str, float]  # the median norm after the long runs, by their rate
 
 
 def _median(values: Iterable[float]) -> float:
     """A run that overflowed counts as the highest."""
     return float(np.median(np.nan_to_num(list(values), nan=np.inf, posinf=np.inf)))
-
-
-def _median_gap(errors: np.ndarray) -> float:
-    return float(np.median(errors.max(axis=0) / errors.min(axis=0) - 1))
 
 
 def _three_penalties(runs: PenaltyRuns, control: list[PiSigmaRun]) -> ThreePenalties | None:
@@ -92,12 +85,11 @@ def _three_penalties(runs: PenaltyRuns, control: list[PiSigmaRun]) -> ThreePenal
     to_control = [abs(ours.test_score / none.test_score - 1) for ours, none in paired(runs[OURS], control)]
     return ThreePenalties(
         together.shape[2],
-        _median_gap(together[1]),
-        _median_gap(apart[1]),
+        median_gap(together[1]),
+        median_gap(apart[1]),
         fits_best=wins[0].mean(),
         wins_all=wins.all(axis=0).mean(),
         typical_norm=float(np.median(norms)),
-        smallest_norm=norms.min(),
         gap_to_control=float(np.median(to_control)) if to_control else None,
         spike=float(np.median([each.before.start / each.after.start for each in gradients])),
         first_seed_falls=runs.falls(gradients[0]),
@@ -115,14 +107,10 @@ def prose(context: ReportContext, inputs: Inputs) -> Prose:
         runs=len(runs),
         converged=sum(run.status == "converged" for run in runs),
         diverged=sum(run.status == "diverged" for run in runs),
-        median_error=_median(run.loss for run in runs),
         least_data_loss=runs[0].least_data_loss,
         three=_three_penalties(PenaltyRuns(runs, context.claims), penalties.get("none", []))
         if has_all
         else None,
-        rates={
-            name: LongRun(_median(run.loss for run in each), _median(run.grad_norm for run in each))
-            for name, each in long.items()
-        },
+        final_gradients={name: _median(run.grad_norm for run in each) for name, each in long.items()},
     )
     return Prose("experiments/paper_a/section.md.jinja", facts)
